@@ -1,0 +1,1 @@
+"""From a file to split and ablated examples. Imports no torch."""

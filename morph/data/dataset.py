@@ -1,0 +1,97 @@
+"""From settings to the examples of one run: load, group, split, ablate, then change script."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+from morph.data.ablation import ablated_items, thinned_items
+from morph.data.examples import Corpus, Example, digest, duplicates, kept_repeats, note, with_items
+from morph.data.splits import SPLITS
+from morph.errors import MorphError
+from morph.settings import Data, Settings
+
+
+@dataclass(frozen=True)
+class Dataset:
+    examples: list[Example]  # As the file has them, with group and split.
+    written: list[Example]  # The same, in the run's script.
+    ablated: set[str]
+    withheld: set[str]  # Ablated or thinned.
+    notes: list[str]
+
+    def part(self, split: str, ablate: bool = True) -> list[Example]:
+        withheld = self.withheld if ablate and split != "test" else ()
+        return [example for example in self.written if example.split == split and example.item not in withheld]
+
+
+def function(name: str) -> Callable[..., Any]:
+    """A function that the user's own configuration names. Never call this on a stored run's."""
+    try:
+        return resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise MorphError(f"cannot find the function {name}: {error}") from None
+
+
+def load(data: Data) -> Corpus:
+    """Sorted by content, so that nothing downstream depends on the order of the rows."""
+    corpus: Corpus = function(data.loader)(data)
+    examples = sorted(corpus.examples, key=lambda e: (e.lemma, e.tags, e.form, e.split, e.group, e.spelling))
+    return corpus._replace(examples=examples)
+
+
+def content_digest(corpus: Corpus) -> str:
+    rows = [*corpus.examples, *corpus.covered]
+    return digest(*(digest(e.lemma, e.tags, e.form, e.group, e.spelling, e.split) for e in rows))
+
+
+def prepare(corpus: Corpus, settings: Settings) -> Dataset:
+    examples, notes = corpus.examples, list(corpus.notes)
+    if settings.split.name != "given":
+        examples = [example._replace(split="") for example in examples]
+        notes += note("duplicate rows, merged", duplicates(examples))
+        examples = _merged(examples)
+    notes += kept_repeats(examples)
+    if settings.split.name == "given":
+        notes += _notes_on_given_splits(examples)
+    examples = SPLITS[settings.split.name](with_items(examples), settings.seed, function(settings.data.stratify))
+    group = function(settings.groups.function)
+    examples = [example._replace(group=str(group(example))) for example in examples]
+    ablated = ablated_items(examples, settings.ablation)
+    withheld = ablated | thinned_items(examples, settings.ablation, settings.seed)
+    written = list(map(function(settings.script.function), examples)) if settings.script.function else examples
+    dataset = Dataset(examples, written, ablated, withheld, notes)
+    for split in ("train", "dev"):
+        if not dataset.part(split):
+            raise MorphError(f"ablation={settings.ablation.name} leaves nothing in the {split} set")
+    return dataset
+
+
+def _merged(examples: Sequence[Example]) -> list[Example]:
+    first: dict[tuple[str, str, str], Example] = {}
+    for example in examples:
+        twin = first.setdefault((example.lemma, example.tags, example.form), example)
+        if twin.group != example.group:
+            raise MorphError(
+                f"{example.place}: repeats {twin.place} with another group ({example.group!r}, {twin.group!r})"
+            )
+    return list(first.values())
+
+
+def crossing_lemmas(examples: Sequence[Example]) -> list[Example]:
+    """For each lemma that is in several given splits, a row from outside train."""
+    rows: dict[str, dict[str, Example]] = defaultdict(dict)
+    for example in examples:
+        rows[example.lemma].setdefault(example.split, example)
+    return [splits[min(splits)] for splits in rows.values() if len(splits) > 1]
+
+
+def _notes_on_given_splits(examples: Sequence[Example]) -> list[str]:
+    present = {example.split for example in examples}
+    notes = note("lemmas that cross the given splits", crossing_lemmas(examples))
+    if "test" not in present:
+        notes.append("there are no test forms, so the dev set is the one tested")
+    if len(present) < 3:
+        notes.append("a tenth of the training lemmas is held out to choose checkpoints")
+    return notes

@@ -1,0 +1,71 @@
+"""One lemma, its tags and its inflected form."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from morph.data.tags import NO_TAGS
+from morph.errors import some
+
+
+class Example(NamedTuple):
+    lemma: str
+    form: str = ""
+    tags: str = NO_TAGS
+    group: str = ""
+    spelling: str = ""
+    split: str = ""
+    item: str = ""
+    place: str = ""  # File and line, for messages.
+
+
+class Corpus(NamedTuple):
+    """What a data source holds. `covered` rows have no form, and `notes` say what reading found or left out."""
+
+    examples: list[Example]
+    notes: list[str]
+    covered: Sequence[Example] = ()
+
+
+def digest(*parts: object) -> str:
+    """A short hash that is the same on every machine and in every version."""
+    return hashlib.sha256("\t".join(map(str, parts)).encode()).hexdigest()[:16]
+
+
+def with_items(examples: Iterable[Example]) -> list[Example]:
+    """Name each example after its content. Repeats are numbered, so that names are unique."""
+    seen: Counter[str] = Counter()
+    named = []
+    for example in examples:
+        item = digest(example.lemma, example.tags, example.form)
+        seen[item] += 1
+        named.append(example._replace(item=item if seen[item] == 1 else f"{item}-{seen[item]}"))
+    return named
+
+
+def duplicates(examples: Iterable[Example]) -> list[Example]:
+    """Every row that repeats an earlier row of its split."""
+    first: dict[tuple[str, ...], Example] = {}
+    return [e for e in examples if first.setdefault((e.lemma, e.tags, e.form, e.split), e) is not e]
+
+
+def conflicts(examples: Iterable[Example]) -> list[list[Example]]:
+    """The sets of rows that give one lemma and tags several forms."""
+    cells: dict[tuple[str, str], dict[str, Example]] = defaultdict(dict)
+    for example in examples:
+        cells[example.lemma, example.tags].setdefault(example.form, example)
+    return [list(forms.values()) for forms in cells.values() if len(forms) > 1]
+
+
+def note(what: str, examples: Sequence[Example]) -> list[str]:
+    """A line that counts and locates some rows, or nothing if there are none."""
+    places = (f"{example.lemma} ({example.place})" for example in examples)
+    return [f"{what}: {len(examples):,}, at {some(places, 3)}"] if examples else []
+
+
+def kept_repeats(examples: Sequence[Example]) -> list[str]:
+    """Notes on the duplicates and conflicts that stay in the data."""
+    return note("duplicate rows, kept", duplicates(examples)) + note(
+        "lemmas with conflicting forms for the same tags, kept", [rows[1] for rows in conflicts(examples)]
+    )

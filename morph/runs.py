@@ -1,0 +1,57 @@
+"""A run's folder."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from morph import storage
+from morph.errors import MorphError
+
+CONFIG = "config.yaml"
+MODEL = "model.pt"
+ITEMS = "items.tsv"
+PREDICTIONS = "predictions.tsv"
+SUBMISSION = "submission.tsv"
+METRICS = "metrics.json"  # Written last.
+RESUME = "resume.ckpt"
+STATUS = "status.json"
+
+UNKNOWN_TEXT = "<UNK>"  # How a prediction shows a character that the model has no name for.
+ITEM_COLUMNS = ("item", "lemma", "tags", "gold", "group", "split", "trained", "ablated", "source_lemma", "source_gold")
+PREDICTION_COLUMNS = ("item", "lemma", "tags", "gold", "prediction", "group", "ablated", "log_prob")
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def finished(self) -> bool:
+        return all((self.path / name).exists() for name in (METRICS, PREDICTIONS, ITEMS))
+
+    def status(self) -> dict[str, Any]:
+        """Of an unfinished run: its `step` of `steps`, or the `cause` of its failure."""
+        try:
+            return json.loads((self.path / STATUS).read_bytes())
+        except (OSError, ValueError):
+            return {}
+
+    def set_status(self, **status: object) -> None:
+        storage.write_json(self.path / STATUS, status)
+
+    def write_config(self, config: dict[str, Any]) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        text = yaml.safe_dump({"format": storage.FORMAT, **config}, allow_unicode=True, sort_keys=False)
+        storage.write(self.path / CONFIG, text)
+
+    def config(self) -> dict[str, Any]:
+        path = self.path / CONFIG
+        try:
+            config = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        except yaml.YAMLError:
+            raise MorphError(f"{path}: not a file that morph wrote") from None
+        storage.check_format(config, path)
+        return config
