@@ -1,0 +1,6 @@
+# Control: keep a fraction of the target. Within a seed, smaller doses are subsets of larger ones.
+name: dose
+target: 4-2
+thin: target
+amount: fraction
+fraction: 0.5

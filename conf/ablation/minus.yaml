@@ -1,0 +1,3 @@
+# Any groups: ablation=minus 'ablation.remove=[A,B]'.
+name: minus
+remove: []

@@ -1,0 +1,2 @@
+name: minus_4_1
+remove: [4-1]

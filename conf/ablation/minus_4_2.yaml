@@ -1,0 +1,2 @@
+name: minus_4_2
+remove: [4-2]

@@ -1,0 +1,2 @@
+name: minus_4_3
+remove: [4-3]

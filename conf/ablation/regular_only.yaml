@@ -1,0 +1,2 @@
+name: regular_only
+keep: ["1", "2"]

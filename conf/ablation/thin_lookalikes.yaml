@@ -1,0 +1,6 @@
+# Control: thin the target's look-alikes until it has the reference's ratio against them.
+name: thin_lookalikes
+target: 4-2
+thin: lookalikes
+amount: ratio
+reference: 4-1

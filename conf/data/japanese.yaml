@@ -1,0 +1,14 @@
+# @package _global_
+# Japanese past tenses: the embedded corpus, or the verbs in data.path.
+defaults:
+  - /split: folds
+  - /groups: japanese_past
+
+data:
+  name: japanese
+  loader: morph.japanese.verbs.load
+  stratify: morph.japanese.verb_types.label
+  path: null
+  encoding: null
+  sheet: null
+  columns: null

@@ -1,0 +1,3 @@
+# The tag bundle.
+name: tags
+function: morph.data.groups.tags

@@ -1,0 +1,2 @@
+# The character Transformer of the 2023 shared task (Wu et al. 2021).
+name: lst

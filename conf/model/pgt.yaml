@@ -1,0 +1,2 @@
+# The Transformer with the pointer-generator of See et al. 2017.
+name: pgt

@@ -1,0 +1,2 @@
+# Affix changes by longest match. It ignores the recipe.
+name: rules

@@ -1,0 +1,2 @@
+name: romaji
+function: morph.japanese.scripts.romaji

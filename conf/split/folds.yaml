@@ -1,0 +1,2 @@
+# Ten stratified folds. Seed s tests on fold s mod 10, so ten seeds test every lemma once.
+name: folds

@@ -1,0 +1,2 @@
+# The data's own train, dev and test sets.
+name: given

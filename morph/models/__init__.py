@@ -1,0 +1,1 @@
+"""Models and decoding. Imports no Lightning, so that prediction starts quickly."""

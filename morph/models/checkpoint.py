@@ -1,0 +1,43 @@
+"""Self-contained checkpoints of tensors and plain values. Loading one runs no code from it."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from morph import storage
+from morph.errors import MorphError
+from morph.models.interface import Model
+from morph.models.neural import NeuralModel
+from morph.models.rules import RuleModel
+
+
+def write(path: Path, content: dict[str, Any]) -> None:
+    buffer = io.BytesIO()  # Saving straight to a full disk gives an obscure error.
+    torch.save({"format": storage.FORMAT, **content}, buffer)
+    storage.write(path, buffer.getvalue())
+
+
+def read(path: Path) -> dict[str, Any]:
+    with path.open("rb") as stream:
+        try:
+            content = torch.load(stream, map_location="cpu", weights_only=True)
+        except Exception:
+            raise MorphError(f"{path}: damaged, or holds more than weights") from None
+    storage.check_format(content, path)
+    return content
+
+
+def restore(state: dict[str, Any]) -> Model:
+    if state["architecture"] == "rules":
+        return RuleModel.restore(state)
+    return NeuralModel.restore(state)
+
+
+def load_model(path: Path) -> Model:
+    state = read(path)
+    try:
+        return restore(state)
+    except (KeyError, TypeError, ImportError, AttributeError, RuntimeError):
+        raise MorphError(f"{path}: not a model that this morph knows") from None

@@ -1,0 +1,111 @@
+"""Pre-norm Transformer layers on packed symbols. They compute what torch's own layers do, dropout sites included."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from morph.models.batches import Grid
+from morph.models.dropout import Dropout
+
+KeysValues = tuple[Tensor, Tensor]  # each batch, heads, length, head width
+
+
+def attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None, dropout: Dropout) -> Tensor:
+    if queries.is_cuda or not queries.requires_grad:
+        mask = None if mask is None else mask.to(queries.dtype)
+        return functional.scaled_dot_product_attention(queries, keys, values, mask, dropout.rate)
+    # Keys run down the columns: a CPU's softmax is slow along rows as short as a word.
+    with torch.autocast("cpu", enabled=False):
+        scores = (keys.float() @ queries.float().mT).mul_(queries.size(-1) ** -0.5)  # batch, heads, keys, queries
+        weights = (scores if mask is None else scores.add_(mask.mT)).softmax(-2)
+        return dropout(weights).mT @ values.float()
+
+
+class Attention(nn.Module):
+    def __init__(self, width: int, heads: int, inputs: int) -> None:
+        super().__init__()
+        self.heads, self.head_width = heads, width // heads
+        self.norm = nn.LayerNorm(width)
+        self.project = nn.Linear(width, inputs * width)
+        self.output = nn.Linear(width, width)
+
+    def split(self, packed: Tensor, grid: Grid) -> tuple[Tensor, ...]:
+        padded = grid.pad(packed).view(grid.batch, grid.length, -1, self.heads, self.head_width)
+        return tuple(part.transpose(1, 2) for part in padded.unbind(2))  # each batch, heads, length, head width
+
+    def merge(self, states: Tensor, attended: Tensor, grid: Grid, dropout: Dropout) -> Tensor:
+        return dropout.add(states, self.output(grid.pack(attended.transpose(1, 2).flatten(2))))
+
+
+class SelfAttention(Attention):
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__(width, heads, inputs=3)
+
+    def forward(
+        self, states: Tensor, grid: Grid, mask: Tensor | None, dropout: Dropout, past: KeysValues | None = None
+    ) -> tuple[Tensor, KeysValues]:
+        queries, keys, values = self.split(self.project(self.norm(states)), grid)
+        if past is not None:
+            keys, values = torch.cat([past[0], keys], 2), torch.cat([past[1], values], 2)
+        return self.merge(states, attend(queries, keys, values, mask, dropout), grid, dropout), (keys, values)
+
+
+class CrossAttention(Attention):
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__(width, heads, inputs=1)
+        self.project_source = nn.Linear(width, 2 * width)
+
+    def read(self, encoded: Tensor, grid: Grid) -> KeysValues:
+        keys, values = self.split(self.project_source(encoded), grid)
+        return keys, values
+
+    def forward(self, states: Tensor, grid: Grid, source: KeysValues, mask: Tensor, dropout: Dropout) -> Tensor:
+        (queries,) = self.split(self.project(self.norm(states)), grid)
+        return self.merge(states, attend(queries, *source, mask, dropout), grid, dropout)
+
+
+class FeedForward(nn.Module):
+    def __init__(self, width: int, hidden: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        self.expand = nn.Linear(width, hidden)
+        self.contract = nn.Linear(hidden, width)
+
+    def forward(self, states: Tensor, dropout: Dropout) -> Tensor:
+        hidden = self.expand(self.norm(states))  # symbols, hidden
+        if dropout.rate:
+            # Autograd need not see this mask or keep it: ReLU already stops the gradient wherever it gives zero.
+            hidden.detach().mul_(dropout.keep(hidden))
+        update = torch.addmm(self.contract.bias, hidden.relu_(), self.contract.weight.T, alpha=dropout.scale)
+        return dropout.add(states, update)
+
+
+class EncoderLayer(nn.Module):
+    def __init__(self, width: int, heads: int, hidden: int) -> None:
+        super().__init__()
+        self.attention = SelfAttention(width, heads)
+        self.feedforward = FeedForward(width, hidden)
+
+    def forward(self, states: Tensor, grid: Grid, mask: Tensor, dropout: Dropout) -> Tensor:
+        return self.feedforward(self.attention(states, grid, mask, dropout)[0], dropout)
+
+
+class DecoderLayer(nn.Module):
+    def __init__(self, width: int, heads: int, hidden: int) -> None:
+        super().__init__()
+        self.attention = SelfAttention(width, heads)
+        self.cross_attention = CrossAttention(width, heads)
+        self.feedforward = FeedForward(width, hidden)
+
+    def forward(
+        self,
+        states: Tensor,
+        grid: Grid,
+        mask: Tensor | None,
+        source: KeysValues,
+        source_mask: Tensor,
+        dropout: Dropout,
+        past: KeysValues | None,
+    ) -> tuple[Tensor, KeysValues]:
+        states, present = self.attention(states, grid, mask, dropout, past)
+        return self.feedforward(self.cross_attention(states, grid, source, source_mask, dropout), dropout), present

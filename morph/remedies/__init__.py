@@ -1,0 +1,36 @@
+"""Training settings that aim to help rare groups. Each is a module here with a `Remedy` class, and a file in conf/."""
+
+import importlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from morph.data.examples import Example
+from morph.errors import MorphError
+from morph.models.interface import Model
+from morph.settings import Section
+
+
+class BaseRemedy(Section):
+    """Its fields are the remedy's options. The hooks are given training examples alone."""
+
+    def resample(self, examples: list[Example], random: np.random.Generator) -> list[Example]:
+        """Examples to train on besides the real ones."""
+        return []
+
+    def network_options(self) -> dict[str, Any]:
+        return {}
+
+    def wrap(self, model: Model, examples: list[Example]) -> Model:
+        return model
+
+
+def build(settings: Mapping[str, Mapping[str, Any]]) -> dict[str, BaseRemedy]:
+    remedies = {}
+    for name in sorted(settings):
+        try:
+            remedies[name] = importlib.import_module(f"{__name__}.{name}").Remedy(**settings[name])
+        except ModuleNotFoundError:
+            raise MorphError(f"remedy.{name}: there is no such remedy") from None
+    return remedies

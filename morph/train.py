@@ -1,0 +1,31 @@
+"""Train one run, or with -m a sweep."""
+
+import argparse
+import sys
+from pathlib import Path
+
+import hydra
+
+from morph.errors import run_command
+from morph.training.overrides import CONF, Composer
+
+_HYDRA_QUESTIONS = {"-h", "--help", "--hydra-help", "-c", "--cfg", "-i", "--info"}
+
+
+def main() -> int | None:
+    if _HYDRA_QUESTIONS & {argument.partition("=")[0] for argument in sys.argv[1:]}:
+        return hydra.main(str(CONF), "config", version_base="1.3")(lambda config: None)()
+    parser = argparse.ArgumentParser(prog="python -m morph.train", add_help=False)
+    parser.add_argument("-m", "--multirun", action="store_true")
+    parser.add_argument("-cd", "--config-dir", type=Path)
+    parser.add_argument("overrides", nargs="*")
+    arguments = parser.parse_intermixed_args()
+    composer = Composer(arguments.overrides, arguments.multirun, arguments.config_dir)
+
+    from morph.training.sweep import sweep
+
+    return sweep(composer, sys.argv[1:])
+
+
+if __name__ == "__main__":
+    run_command(main)

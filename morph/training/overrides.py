@@ -1,0 +1,122 @@
+"""Hydra's part: from a command line to one configuration for each job, and a launcher for them."""
+
+import difflib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from hydra._internal.callbacks import Callbacks
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
+from hydra._internal.utils import create_config_search_path
+from hydra.core.object_type import ObjectType
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override
+from hydra.core.plugins import Plugins
+from hydra.core.utils import JobRuntime, setup_globals
+from hydra.errors import HydraException, MissingConfigException
+from hydra.plugins.launcher import Launcher
+from hydra.types import HydraContext, RunMode
+from hydra.version import setbase
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from morph.errors import MorphError
+
+_PACKAGE = Path(__file__).parent.parent
+CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+_MOST_JOBS = 10_000
+
+
+class Composer:
+    def __init__(self, arguments: Sequence[str], multirun: bool, config_dir: Path | None = None) -> None:
+        setbase("1.3")
+        setup_globals()
+        JobRuntime().set("name", "morph")
+        search_path = create_config_search_path(str(CONF))
+        if config_dir:
+            search_path.append("command-line", str(config_dir.resolve()))
+        self._loader = ConfigLoaderImpl(search_path)
+        self._parser = OverridesParser.create(self._loader)
+        self._arguments = list(arguments)
+        self._given = [self._parse(argument) for argument in arguments]
+        self._check(multirun)
+        self.master = self._compose(self._arguments, RunMode.MULTIRUN)
+        if not multirun and self.master.hydra.sweeper.params:
+            raise MorphError("this experiment is a sweep: add -m")
+
+    def jobs(self) -> Iterator[tuple[list[str], dict[str, Any]]]:
+        """Each job's overrides and resolved settings. The command line narrows an experiment's grid."""
+        grid = [self._parse(f"{key}={value}") for key, value in (self.master.hydra.sweeper.params or {}).items()]
+        given = [override for override in self._given if not override.is_hydra_override()]
+        overrides = list({override.key_or_group: override for override in grid + given}.values())
+        count = 1
+        for override in filter(Override.is_sweep_override, overrides):
+            count *= len(list(zip(override.sweep_string_iterator(), range(_MOST_JOBS + 1), strict=False)))
+        if not 0 < count <= _MOST_JOBS:
+            raise MorphError(f"a sweep must have between 1 and {_MOST_JOBS:,} runs")
+        composed: dict[tuple[str, ...], dict[str, Any]] = {}
+        for job in BasicSweeper.split_arguments(overrides, None)[0]:
+            # Composing is slow, and a plain seed changes nothing but itself.
+            seeds = [argument for argument in job if re.fullmatch(r"seed=\d+", argument)]
+            rest = tuple(argument for argument in job if argument not in seeds)
+            if rest not in composed:
+                composed[rest] = self._settings(rest)
+            with self._explained():
+                config = OmegaConf.create(composed[rest] | {"seed": int(seed[5:]) for seed in seeds})
+                yield job, OmegaConf.to_container(config, resolve=True)  # type: ignore[misc]
+
+    def launcher(self, task: Callable[[DictConfig], Any], overrides: Sequence[str]) -> Launcher:
+        """`overrides` are defaults: the command line's own come later and win."""
+        config = self._compose([*overrides, *self._arguments], RunMode.MULTIRUN)
+        context = HydraContext(config_loader=self._loader, callbacks=Callbacks(config))
+        with self._explained():
+            return Plugins.instance().instantiate_launcher(hydra_context=context, task_function=task, config=config)
+
+    def _check(self, multirun: bool) -> None:
+        keys = [override.key_or_group for override in self._given]
+        for override, key in zip(self._given, keys, strict=True):
+            if keys.count(key) > 1:
+                raise MorphError(f"{key} is given twice; to sweep, write {key}=a,b")
+            if override.is_sweep_override() and key in {"experiment", "study", "output", "device", "runs_per_gpu"}:
+                raise MorphError(f"{key} cannot be swept: give one value")
+            if override.is_sweep_override() and not multirun:
+                raise MorphError(f"{override.input_line} is a sweep: add -m, or quote the value")
+            if override.is_sweep_override() and not override.is_discrete_sweep():
+                raise MorphError(f"{override.input_line}: a sweep needs a list or a range")
+
+    def _settings(self, overrides: Sequence[str]) -> dict[str, Any]:
+        config = self._compose(overrides, RunMode.RUN)
+        return {key: value for key, value in OmegaConf.to_container(config).items() if key != "hydra"}  # type: ignore[union-attr, misc]
+
+    def _compose(self, overrides: Sequence[str], mode: RunMode) -> DictConfig:
+        with self._explained():
+            return self._loader.load_configuration("config", list(overrides), mode)
+
+    def _parse(self, argument: str) -> Override:
+        try:
+            return self._parser.parse_overrides([argument])[0]
+        except HydraException:
+            key, _, value = argument.partition("=")
+            advice = f"quote the value, as in \"{key}='{value}'\"" if value else "write options as key=value"
+            raise MorphError(f"cannot read {argument}: {advice}") from None
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """Hydra's messages run to a page."""
+        try:
+            yield
+        except (HydraException, OmegaConfBaseException) as error:
+            text = str(error).strip().splitlines()[0] if str(error).strip() else str(error.__cause__).splitlines()[0]
+            if isinstance(error, MissingConfigException) and error.missing_cfg_file:
+                group, _, choice = error.missing_cfg_file.rpartition("/")
+                text = (
+                    f"{group}={choice} does not exist; choose from {', '.join(self._loader.get_group_options(group))}"
+                )
+            elif unknown := re.match(r"Could not override '([^']+)'", text):
+                known = [*OmegaConf.load(CONF / "config.yaml"), *self._loader.get_group_options("", ObjectType.GROUP)]
+                close = difflib.get_close_matches(unknown[1], map(str, known), 1) if "." not in unknown[1] else []
+                text = f"unknown option {unknown[1]}; " + (f"did you mean {close[0]}?" if close else "see --help")
+            raise MorphError(text) from None
