@@ -1,0 +1,1 @@
+"""Statistics from stored predictions. Imports neither torch nor Lightning."""

@@ -1,0 +1,135 @@
+"""Rates, ratios and their intervals, with the lemma as the unit. Undefined values are NaN. Arrays work throughout."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+ALPHA = 0.05
+Number = Any  # A float, or an array of them.
+
+
+class Estimate(NamedTuple):
+    value: Number
+    low: Number
+    high: Number
+
+    def columns(self, name: str) -> dict[str, Number]:
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
+    def complement(self) -> "Estimate":
+        return Estimate(1 - self.value, 1 - self.high, 1 - self.low)
+
+
+def share(part: Number, whole: Number) -> Number:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        result = np.where(np.asarray(whole) > 0, np.divide(part, whole), np.nan)
+    return result if result.ndim else float(result)
+
+
+def disparity_ratio(group_errors: Number, errors: Number, group_items: Number, items: Number) -> Number:
+    """The group's share of the errors over its share of the items."""
+    return share(share(group_errors, errors), share(group_items, items))
+
+
+def binomial_p(successes: Number, trials: Number, chance: Number) -> Number:
+    """The one-sided exact binomial test, P(X >= successes). The beta form also takes fractional counts."""
+    tail = special.betainc(np.maximum(successes, 1e-300), trials - successes + 1, chance)
+    return np.where((np.asarray(trials) > 0) & (np.asarray(chance) > 0), np.where(successes > 0, tail, 1.0), np.nan)[()]
+
+
+class Tally(NamedTuple):
+    """Sums over lemmas, each with n rows of which e are wrong. They are all that an interval needs."""
+
+    lemmas: Number
+    rows: Number
+    errors: Number
+    wrong_lemmas: Number  # The sum of e / n.
+    ee: Number
+    en: Number
+    nn: Number
+
+    @classmethod
+    def terms(cls, errors: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Each lemma's contribution, a row for each field."""
+        return np.stack([rows > 0, rows, errors, errors / np.maximum(rows, 1), errors**2, errors * rows, rows**2])
+
+    @classmethod
+    def of(cls, wrong: np.ndarray, lemmas: np.ndarray) -> "Tally":
+        """From each row's outcome and its lemma's number."""
+        lemmas = np.unique(lemmas, return_inverse=True)[1]
+        return cls(*cls.terms(np.bincount(lemmas, wrong.astype(float)), np.bincount(lemmas)).sum(1))
+
+
+def tally_groups(wrong: np.ndarray, lemmas: np.ndarray, groups: np.ndarray, count: int) -> tuple[Tally, Tally]:
+    """For each group numbered below `count`, the tally of its rows and that of all other rows."""
+    lemma_errors, lemma_rows = np.bincount(lemmas, wrong.astype(float)), np.bincount(lemmas)
+    cells, cell_of_row = np.unique(lemmas * count + groups, return_inverse=True)
+    errors, rows = np.bincount(cell_of_row, wrong.astype(float)), np.bincount(cell_of_row)
+    lemma, group = np.divmod(cells, count)
+    whole = Tally.terms(lemma_errors, lemma_rows)
+    lost = whole[:, lemma] - Tally.terms(lemma_errors[lemma] - errors, lemma_rows[lemma] - rows)
+
+    def by_group(terms: np.ndarray) -> np.ndarray:
+        return np.stack([np.bincount(group, term, count) for term in terms])
+
+    rest = (whole.sum(1, keepdims=True) - by_group(lost)).round(9).clip(0)
+    return Tally(*by_group(Tally.terms(errors, rows))), Tally(*rest)
+
+
+def effective_size(tally: Tally) -> Number:
+    """How many independent trials the rows are worth (Korn and Graubard 1998).
+
+    Never fewer than if each lemma were wholly right or wholly wrong. A small sample may miss the rare lemma that fails
+    throughout, so one such lemma, and one that never fails, are added to the variance.
+    """
+    rate, fewest = share(tally.errors, tally.rows), share(tally.rows**2, tally.nn)
+    scatter = tally.ee - 2 * rate * tally.en + rate**2 * tally.nn
+    scatter = scatter + share(tally.nn, tally.lemmas) * (rate**2 + (1 - rate) ** 2)
+    return np.clip(share(rate * (1 - rate) * tally.rows**2, scatter), fewest, tally.rows)
+
+
+def rate(tally: Tally, value: Number = None) -> Estimate:
+    """The error rate with its Clopper-Pearson interval. `value` replaces the pooled rate, as a mean over seeds does."""
+    value = share(tally.errors, tally.rows) if value is None else value
+    size = effective_size(tally)
+    wrong, right = value * size, (1 - value) * size
+    low = np.where(value == 0, 0.0, special.betaincinv(wrong, right + 1, ALPHA / 2))
+    high = np.where(value == 1, 1.0, special.betaincinv(wrong + 1, right, 1 - ALPHA / 2))
+    return Estimate(value, low[()], high[()])
+
+
+def _least_ratio(top: Estimate, bottom: Estimate) -> Number:
+    """The lower limit of a ratio, from the limits of its terms (MOVER; Donner and Zou 2012)."""
+    product, above = top.value * bottom.value, top.low * (2 * top.value - top.low)
+    root = np.sqrt(np.maximum(product**2 - above * bottom.high * (2 * bottom.value - bottom.high), 0))
+    return np.where(top.low == 0, 0.0, share(above, product + root))[()]
+
+
+def rate_ratio(top: Estimate, bottom: Estimate) -> Estimate:
+    return Estimate(share(top.value, bottom.value), _least_ratio(top, bottom), share(1, _least_ratio(bottom, top)))
+
+
+def disparity(group: Tally, rest: Tally) -> tuple[Estimate, Number]:
+    """The disparity ratio, whose interval follows from the group's error rate over the rest's, and its p-value."""
+    rows = group.rows + rest.rows
+    value = disparity_ratio(group.errors, group.errors + rest.errors, group.rows, rows)
+    part, least, inverse_most = (
+        share(group.rows, rows),
+        _least_ratio(rate(group), rate(rest)),
+        _least_ratio(rate(rest), rate(group)),
+    )
+    limits = share(least, part * least + 1 - part), share(1, part + (1 - part) * inverse_most)
+    low, high = (np.where(np.isnan(value) | (part == 1), value, limit)[()] for limit in limits)
+    wrong = group.wrong_lemmas + rest.wrong_lemmas
+    return Estimate(value, low, high), binomial_p(
+        group.wrong_lemmas, wrong, share(group.lemmas, group.lemmas + rest.lemmas)
+    )
+
+
+def holm(p_values: np.ndarray) -> np.ndarray:
+    """Holm's adjustment over the p-values that are defined."""
+    order = np.argsort(p_values)[: np.isfinite(p_values).sum()]
+    adjusted = np.full(len(p_values), np.nan)
+    adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)), 1)
+    return adjusted
