@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from morph import storage
+from morph.data.examples import digest
 from morph.errors import MorphError
 
 CONFIG = "config.yaml"
@@ -22,6 +23,10 @@ STATUS = "status.json"
 UNKNOWN_TEXT = "<UNK>"  # How a prediction shows a character that the model has no name for.
 ITEM_COLUMNS = ("item", "lemma", "tags", "gold", "group", "split", "trained", "ablated", "source_lemma", "source_gold")
 PREDICTION_COLUMNS = ("item", "lemma", "tags", "gold", "prediction", "group", "ablated", "log_prob")
+
+
+def identity_hash(identity: dict[str, Any]) -> str:
+    return digest(json.dumps(identity, sort_keys=True))[:10]
 
 
 @dataclass(frozen=True)

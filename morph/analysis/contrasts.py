@@ -12,7 +12,7 @@ from morph.analysis.conditions import DEFAULT_LABELS, Condition, Study
 from morph.analysis.paired import paired_effect
 from morph.analysis.rates import error_rate, group_rates, worst_group
 from morph.analysis.statistics import Tally, holm, rate, rate_ratio
-from morph.errors import MorphError
+from morph.errors import MorphError, some
 
 Pair = tuple[Condition, Condition]
 OUTCOME = "outcome"
@@ -41,9 +41,8 @@ def pairs(study: Study, requested: Sequence[Sequence[str]] = ()) -> list[Pair]:
             found += [(defaults[0], condition) for condition in siblings if condition is not defaults[0]]
     for request in by_ablation:
         if not any((first.labels.get("ablation"), second.labels.get("ablation")) == request for first, second in found):
-            raise MorphError(
-                f"cannot contrast {' with '.join(map(repr, request))}; the conditions are {', '.join(map(repr, sorted(names)))}"
-            )
+            known = some(map(repr, sorted(names)), 8)
+            raise MorphError(f"cannot contrast {request[0]!r} with {request[1]!r}; the conditions are {known}")
     return [(first, second) for first, second in dict.fromkeys(found) if set(first.seeds) & set(second.seeds)]
 
 
@@ -79,7 +78,7 @@ def paired_rows(baseline: Condition, other: Condition) -> tuple[pd.DataFrame, pd
 
 
 def contrast(baseline: Condition, other: Condition) -> pd.DataFrame:
-    """A first row for the outcome, whose gain is its composition plus its training effect; then rows for parts of it."""
+    """A row for the outcome, whose gain is composition plus training; then rows for parts of the items."""
     first, second = paired_rows(baseline, other)
     both = ~(first.ablated | second.ablated).to_numpy()
     changes = first.wrong.to_numpy().astype(int) - second.wrong.to_numpy()

@@ -41,7 +41,7 @@ class Diagnosis:
 
 
 def diagnose(study: Study, contrast: Sequence[Sequence[str]] = (), inventory: Sequence[str] = ()) -> Diagnosis:
-    """`contrast` adds pairs of conditions or ablations. `inventory` lists groups word by word; by default, the worst."""
+    """`contrast` adds pairs of conditions or ablations; `inventory` names the groups to list word by word."""
     for group in inventory:
         if not any(group in condition.lexicon.lookalike_counts for condition in study.conditions):
             raise MorphError(f"no group is named {group!r}")
@@ -124,7 +124,6 @@ def _unpaired(study: Study, pairs: Sequence[contrasts.Pair]) -> list[str]:
     ]
     for first, second in pairs:
         if unshared := sorted(set(first.seeds) ^ set(second.seeds)):
-            gaps.append(
-                f"{second.name} against {first.name} leaves out seeds that only one has: {', '.join(map(str, unshared))}"
-            )
+            seeds = ", ".join(map(str, unshared))
+            gaps.append(f"{second.name} against {first.name} leaves out seeds that only one has: {seeds}")
     return gaps

@@ -85,7 +85,7 @@ def by_group(condition: Condition) -> pd.DataFrame:
 
 
 def worst_group(groups: pd.DataFrame) -> "pd.Series[Any] | None":
-    """The row of `by_group` with the highest disparity ratio, among sizeable groups unless only a small one stands out."""
+    """The group with the highest disparity ratio: a sizeable one, unless only small ones stand out."""
     rated = groups[groups.disparity_ratio > 1]
     surest = rated[rated.disparity_ratio_low > 1]
     for candidates in (surest[surest.lemmas >= SIZEABLE_GROUP], surest, rated[rated.lemmas >= SIZEABLE_GROUP], rated):

@@ -12,9 +12,8 @@ import pandas as pd
 
 from morph import runs
 from morph.analysis.conditions import DEFAULT_LABELS, Condition, Lexicon, Study
-from morph.data.examples import digest
 from morph.errors import MorphError, some
-from morph.runs import RunFolder
+from morph.runs import RunFolder, identity_hash
 
 _WORDS = ["lemma", "tags", "gold", "group", "source_lemma", "source_gold"]
 
@@ -41,7 +40,7 @@ def load_study(directory: str | PathLike[str]) -> Study:
             gaps.append(f"{folder.path.name} " + (f"failed: {cause}" if cause else "has not finished"))
         else:
             run = _read_run(folder)
-            twin = by_condition[json.dumps(run.identity, sort_keys=True)].setdefault(run.seed, run)
+            twin = by_condition[identity_hash(run.identity)].setdefault(run.seed, run)
             if twin is not run:
                 raise MorphError(f"{folder.path} is a copy of {twin.folder.path.name}; move one out of the study")
     if not by_condition:
@@ -93,7 +92,7 @@ def _names(firsts: Sequence[_Run]) -> list[str]:
     ]
     counts = Counter(names)
     return [
-        name if counts[name] == 1 else f"{name} #{digest(json.dumps(run.identity, sort_keys=True))[:6]}"
+        name if counts[name] == 1 else f"{name} #{identity_hash(run.identity)}"
         for name, run in zip(names, firsts, strict=True)
     ]
 
@@ -107,7 +106,7 @@ def _read_table(path: Path, columns: list[str]) -> pd.DataFrame:
 
 def _read_condition(name: str, seeds: Sequence[_Run], lexicons: dict[str, Lexicon]) -> Condition:
     first = seeds[0]
-    key = json.dumps([first.identity[factor] for factor in ("data", "groups", "script", "split")], sort_keys=True)
+    key = identity_hash({factor: first.identity[factor] for factor in ("data", "groups", "script", "split")})
     if key not in lexicons:
         lexicons[key] = Lexicon(_read_table(first.folder.path / runs.ITEMS, ["item", *_WORDS]).set_index("item"))
     index = lexicons[key].items.index

@@ -15,7 +15,8 @@ def ablated_items(examples: Sequence[Example], ablation: Ablation) -> set[str]:
     for group in [*ablation.remove, *ablation.keep, *ablation.among, ablation.target, ablation.reference]:
         if group is not None and group not in present:
             raise MorphError(
-                f"ablation={ablation.name} names the group {group!r}, which the data lacks; it has {some(sorted(present), 8)}"
+                f"ablation={ablation.name} names the group {group!r}, which the data lacks; "
+                f"it has {some(sorted(present), 8)}"
             )
     removed = {
         e.item for e in examples if e.group in ablation.remove or (ablation.keep and e.group not in ablation.keep)
@@ -35,7 +36,8 @@ def thinned_items(examples: Sequence[Example], ablation: Ablation, seed: int) ->
         pool, count = _pool_and_count([example for example in examples if example.split == split], ablation)
         if split == "train" and not 0 <= count <= len(pool):
             raise MorphError(
-                f"ablation={ablation.name} cannot be met: it would leave {len(pool) - count} of {len(pool)} training words"
+                f"ablation={ablation.name} cannot be met: "
+                f"it would leave {len(pool) - count} of {len(pool)} training words"
             )
         pool.sort(key=lambda example: (digest("thin", seed, example.lemma), example.item))
         dropped.update(example.item for example in pool[: max(count, 0)])

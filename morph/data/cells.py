@@ -119,7 +119,7 @@ def _unquote(cell: str) -> str:
 
 
 def _delimiter(lines: list[str]) -> str:
-    """Tags hold commas and semicolons too, so a candidate must cut most lines alike and leave no quote or bracket open."""
+    """Tags hold commas and semicolons too, so the best cuts most lines alike and leaves no bracket open."""
     if 2 * sum("\t" in line for line in lines) >= len(lines):
         return "\t"
 

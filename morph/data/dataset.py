@@ -1,13 +1,12 @@
 """From settings to the examples of one run: load, group, split, ablate, then change script."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
 
 from morph.data.ablation import ablated_items, thinned_items
-from morph.data.examples import Corpus, Example, digest, duplicates, kept_repeats, note, with_items
+from morph.data.examples import Corpus, Example, crossing_lemmas, digest, duplicates, kept_repeats, note, with_items
 from morph.data.splits import SPLITS
 from morph.errors import MorphError
 from morph.settings import Data, Settings
@@ -24,6 +23,14 @@ class Dataset:
     def part(self, split: str, ablate: bool = True) -> list[Example]:
         withheld = self.withheld if ablate and split != "test" else ()
         return [example for example in self.written if example.split == split and example.item not in withheld]
+
+    def item_rows(self) -> list[tuple[object, ...]]:
+        """The rows of items.tsv."""
+        return [
+            (e.item, e.lemma, e.tags, e.form, e.group, e.split, e.split == "train" and e.item not in self.withheld,
+             e.item in self.ablated, source.lemma, source.form)
+            for e, source in zip(self.written, self.examples, strict=True)
+        ]  # fmt: skip
 
 
 def function(name: str) -> Callable[..., Any]:
@@ -77,14 +84,6 @@ def _merged(examples: Sequence[Example]) -> list[Example]:
                 f"{example.place}: repeats {twin.place} with another group ({example.group!r}, {twin.group!r})"
             )
     return list(first.values())
-
-
-def crossing_lemmas(examples: Sequence[Example]) -> list[Example]:
-    """For each lemma that is in several given splits, a row from outside train."""
-    rows: dict[str, dict[str, Example]] = defaultdict(dict)
-    for example in examples:
-        rows[example.lemma].setdefault(example.split, example)
-    return [splits[min(splits)] for splits in rows.values() if len(splits) > 1]
 
 
 def _notes_on_given_splits(examples: Sequence[Example]) -> list[str]:

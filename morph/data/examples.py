@@ -58,6 +58,14 @@ def conflicts(examples: Iterable[Example]) -> list[list[Example]]:
     return [list(forms.values()) for forms in cells.values() if len(forms) > 1]
 
 
+def crossing_lemmas(examples: Sequence[Example]) -> list[Example]:
+    """For each lemma that is in several given splits, a row from outside train."""
+    rows: dict[str, dict[str, Example]] = defaultdict(dict)
+    for example in examples:
+        rows[example.lemma].setdefault(example.split, example)
+    return [splits[min(splits)] for splits in rows.values() if len(splits) > 1]
+
+
 def note(what: str, examples: Sequence[Example]) -> list[str]:
     """A line that counts and locates some rows, or nothing if there are none."""
     places = (f"{example.lemma} ({example.place})" for example in examples)

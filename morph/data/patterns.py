@@ -32,7 +32,7 @@ def shared_prefix(first: str, second: str) -> int:
 def change(lemma: str, form: str) -> Change:
     if lemma == form:
         return Change(UNCHANGED, (UNCHANGED,), False, 0)
-    blocks = _stem_blocks(lemma, form)
+    blocks = stem_blocks(lemma, form)
     if not blocks:
         return Change(SUPPLETIVE, (SUPPLETIVE,), False, 0)
     parts = [_part(lemma[: blocks[0][0]], form[: blocks[0][1]], "{}-")]
@@ -52,7 +52,7 @@ def _part(old: str, new: str, shape: str) -> str:
     return ">".join(shape.format(text.replace(" ", "_")) if text else "0" for text in (old, new))
 
 
-def _stem_blocks(lemma: str, form: str) -> list[tuple[int, int, int]]:
+def stem_blocks(lemma: str, form: str) -> list[tuple[int, int, int]]:
     """The stretches that both words share, as (start in lemma, start in form, size), less chance matches in affixes."""
     shared = shared_prefix(lemma, form)
     if shared and set(lemma[shared:]).isdisjoint(form[shared:]):
@@ -88,4 +88,4 @@ def conditioning_ending(lemma: str, form: str) -> str:
 
 def stem(lemma: str, form: str) -> str:
     """The longest stretch of the lemma that the form keeps."""
-    return max((lemma[start : start + size] for start, _, size in _stem_blocks(lemma, form)), key=len, default="")
+    return max((lemma[start : start + size] for start, _, size in stem_blocks(lemma, form)), key=len, default="")

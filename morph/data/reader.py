@@ -1,5 +1,6 @@
 """The one reader that every command shares."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -13,6 +14,7 @@ from morph.data.tags import NO_TAGS, looks_like_tags
 from morph.errors import MorphError
 
 LONGEST_WORD = 256
+_NUMBER = re.compile(r"[-+.\de]*")
 _SPLITS = {"train": "train", "trn": "train", "dev": "dev", "val": "dev", "valid": "dev", "validation": "dev",
            "test": "test", "tst": "test"}  # fmt: skip
 
@@ -40,14 +42,15 @@ class Table:
                 break
         self.columns = find_columns(filled, name, options.columns) if filled else Columns({}, None)
         self._rows = chain(start, rows)
-        self._guessed = not self.columns.header and not options.columns
+        self.mapped = bool(options.columns)
         self._width = (
             len(self.columns.header.cells) if self.columns.header else max(self.columns.index.values(), default=0) + 1
         )
         unread = [row for row in filled if len(row.cells) > self._width]
         # Further columns are a layout when most rows have them, and a slip when few do.
-        self._ignores_more = bool(options.columns) or 2 * len(unread) > len(filled)
-        if unread and self._ignores_more:
+        self._ignores_more = self.mapped or 2 * len(unread) > len(filled)
+        self.has_unread_words = any(not _NUMBER.fullmatch(cell) for row in unread for cell in row.cells[self._width :])
+        if unread and self._ignores_more and not self.mapped:
             self.notes.append(f"{name}: columns after column {self._width} are not read")
 
     def has(self, role: str) -> bool:
@@ -94,7 +97,13 @@ class Table:
             if forms:
                 check_word(form, "form", place)
                 check_word(spelling or lemma, "spelling", place)
-            if self._guessed and tags and forms and looks_like_tags(form) and not looks_like_tags(tags):
+            if (
+                not (self.columns.header or self.mapped)
+                and tags
+                and forms
+                and looks_like_tags(form)
+                and not looks_like_tags(tags)
+            ):
                 raise MorphError(f"{place}: the form and the tags seem to have changed places")
             if split and split.lower() not in _SPLITS:
                 raise MorphError(f"{place}: the split is {split!r}, not train, dev or test")

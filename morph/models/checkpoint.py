@@ -11,6 +11,7 @@ from morph.errors import MorphError
 from morph.models.interface import Model
 from morph.models.neural import NeuralModel
 from morph.models.rules import RuleModel
+from morph.models.vote import VotingModel
 
 
 def write(path: Path, content: dict[str, Any]) -> None:
@@ -29,15 +30,22 @@ def read(path: Path) -> dict[str, Any]:
     return content
 
 
-def restore(state: dict[str, Any]) -> Model:
+def restore(state: dict[str, Any], device: torch.device) -> Model:
     if state["architecture"] == "rules":
         return RuleModel.restore(state)
-    return NeuralModel.restore(state)
+    if state["architecture"] == "vote":
+        return VotingModel(restore(state["model"], device), RuleModel.restore(state["rules"]), state["weight"])
+    return NeuralModel.restore(state, device)
 
 
-def load_model(path: Path) -> Model:
-    state = read(path)
+def save_model(path: Path, model: Model, bundles: list[str]) -> None:
+    write(path, {"model": model.state(), "bundles": bundles})
+
+
+def load_model(path: Path, device: torch.device) -> tuple[Model, list[str]]:
+    """The model, and the tag bundles that it was trained on."""
+    content = read(path)
     try:
-        return restore(state)
+        return restore(content["model"], device), content["bundles"]
     except (KeyError, TypeError, ImportError, AttributeError, RuntimeError):
         raise MorphError(f"{path}: not a model that this morph knows") from None

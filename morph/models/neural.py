@@ -54,11 +54,12 @@ class NeuralModel:
         }
 
     @classmethod
-    def restore(cls, state: dict[str, Any]) -> "NeuralModel":
+    def restore(cls, state: dict[str, Any], device: torch.device) -> "NeuralModel":
         vocabulary = Vocabulary(state["characters"], state["features"])
         with torch.random.fork_rng(devices=[]):  # Loading a model must not move the caller's random stream.
             model = cls(state["architecture"], vocabulary, state["shape"], state["growth"])
         model.network.load_state_dict(state["weights"])
+        model.network.to(device)
         return model
 
 

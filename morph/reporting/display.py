@@ -1,4 +1,4 @@
-"""Tables as people read them: percentages, and each interval beside its value. The page, LaTeX and terminal share this."""
+"""Tables as people read them, for the page, LaTeX and the terminal: percentages, and intervals beside values."""
 
 from typing import NamedTuple
 
@@ -8,8 +8,8 @@ from morph.analysis.findings import p_text
 from morph.storage import is_missing
 
 UNDEFINED = "n/a"
-_PERCENT = {"accuracy", "whole_fold_accuracy", "baseline_accuracy", "sd", "error_rate", "error_share", "share", "overlap",
-            "error_reduction"}  # fmt: skip
+_PERCENT = {"accuracy", "whole_fold_accuracy", "baseline_accuracy", "sd", "error_rate", "error_share", "share",
+            "overlap", "error_reduction"}  # fmt: skip
 _POINTS = {"gain", "composition", "training", "detectable"}
 
 

@@ -43,7 +43,7 @@ def local_workers(settings: Sequence[Settings]) -> int:
 def launch(composer: Composer, jobs: list[Job], workers: int) -> list[Outcome]:
     study, kind = jobs[0].folder.path.parent, launcher_kind(composer)
     slurm_name = f"morph-{os.urandom(3).hex()}"
-    defaults = [override("hydra.sweep.dir", str(study))] + {
+    defaults = {
         "JoblibLauncher": [f"hydra.launcher.n_jobs={workers}", "hydra.launcher.batch_size=1"],
         "SlurmLauncher": [f"hydra.launcher.name={slurm_name}"],
     }.get(kind, [])
@@ -52,7 +52,7 @@ def launch(composer: Composer, jobs: list[Job], workers: int) -> list[Outcome]:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory() as slots, watch([job.folder for job in jobs]):
         worker = Worker(jobs, os.getpid(), Path(slots)) if kind == "JoblibLauncher" else Worker(jobs, None, None)
-        launcher = composer.launcher(worker, defaults)
+        launcher = composer.launcher(worker, [override("hydra.sweep.dir", str(study)), *defaults])
         try:
             # Each job carries its checked settings, so the launcher has no overrides to apply.
             returns = launcher.launch([[] for _ in jobs], initial_job_idx=0)

@@ -65,7 +65,7 @@ class Composer:
             if rest not in composed:
                 composed[rest] = self._settings(rest)
             with self._explained():
-                config = OmegaConf.create(composed[rest] | {"seed": int(seed[5:]) for seed in seeds})
+                config = OmegaConf.create(composed[rest] | ({"seed": int(seeds[0].partition("=")[2])} if seeds else {}))
                 yield job, OmegaConf.to_container(config, resolve=True)  # type: ignore[misc]
 
     def launcher(self, task: Callable[[DictConfig], Any], overrides: Sequence[str]) -> Launcher:

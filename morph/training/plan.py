@@ -1,7 +1,6 @@
 """Check every job of a sweep and name its folder, before any of them starts."""
 
 import importlib.util
-import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ from morph import remedies
 from morph.data.dataset import content_digest, load, prepare
 from morph.data.examples import Corpus, digest
 from morph.errors import MorphError
-from morph.runs import RunFolder
+from morph.runs import RunFolder, identity_hash
 from morph.settings import Settings
 from morph.training.sizing import sized
 
@@ -29,6 +28,11 @@ class Job:
     identity: dict[str, Any]
     labels: dict[str, str]  # A short name for each part of the identity.
     folder: RunFolder
+
+    def condition(self) -> str:
+        """A name that the runs of one condition share, and no others."""
+        shared = {key: value for key, value in self.identity.items() if key != "seed"}
+        return f"{self.labels['model']} {self.labels['ablation']} #{identity_hash(shared)}"
 
     def config(self) -> dict[str, Any]:
         return {"labels": self.labels, "identity": self.identity, "settings": self.settings.model_dump()}
@@ -60,7 +64,7 @@ def make_plan(configs: Iterable[tuple[list[str], dict[str, Any]]]) -> Plan:
             group_digests[key] = digest(*sorted({f"{example.item} {example.group}" for example in dataset.examples}))
             notes |= dict.fromkeys(dataset.notes)
         identity = settings.identity(content, group_digests[key])
-        name = f"{settings.model.name}-{settings.ablation.name}-seed{settings.seed}-{digest(json.dumps(identity, sort_keys=True))[:10]}"
+        name = f"{settings.model.name}-{settings.ablation.name}-seed{settings.seed}-{identity_hash(identity)}"
         jobs[name] = Job(settings, identity, _labels(settings, overrides), RunFolder(study.absolute() / name))
     return Plan(study, list(jobs.values()), list(notes))
 

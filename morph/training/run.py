@@ -52,8 +52,8 @@ def run(job: Job, device: torch.device, tracker: Tracker) -> None:
         (e.item, e.lemma, e.tags, e.form, best.form, e.group, e.item in dataset.ablated, best.log_prob)
         for e, best in zip(test, predictions, strict=True)
     ]
-    checkpoint.write(folder / runs.MODEL, model.state())
-    storage.write(folder / runs.ITEMS, storage.tsv_lines([runs.ITEM_COLUMNS, *_item_rows(dataset)]))
+    checkpoint.save_model(folder / runs.MODEL, model, sorted({example.tags for example in data.train}))
+    storage.write(folder / runs.ITEMS, storage.tsv_lines([runs.ITEM_COLUMNS, *dataset.item_rows()]))
     storage.write(folder / runs.PREDICTIONS, storage.tsv_lines([runs.PREDICTION_COLUMNS, *rows]))
     if corpus.covered:
         answers = zip(corpus.covered, _best(model, corpus.covered), strict=True)
@@ -82,14 +82,6 @@ def _score(
     metric = InflectionMetrics(data.groups)
     metric.update([best.form for best in predictions], examples, dataset.ablated)
     return {f"{split}/{name}": value for name, value in metric.compute().items()}
-
-
-def _item_rows(dataset: Dataset) -> list[tuple[object, ...]]:
-    return [
-        (e.item, e.lemma, e.tags, e.form, e.group, e.split, e.split == "train" and e.item not in dataset.withheld,
-         e.item in dataset.ablated, source.lemma, source.form)
-        for e, source in zip(dataset.written, dataset.examples, strict=True)
-    ]  # fmt: skip
 
 
 def _provenance(job: Job, device: torch.device, bf16: bool) -> dict[str, Any]:

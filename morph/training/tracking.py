@@ -62,7 +62,7 @@ class Tracker:
             self._run.define_metric("dev/*", step_metric="step")
 
         if mode in {"auto", "online"}:
-            self._try(lambda: start("online") if _is_logged_in() else None)
+            self._try(lambda: start("online") if is_logged_in() else None)
         if self._run is None:
             self._try(lambda: start("offline"))
 
@@ -98,7 +98,7 @@ class Tracker:
             self.trouble = self.trouble or describe(error)
 
 
-def _is_logged_in() -> bool:
+def is_logged_in() -> bool:
     import wandb
 
     return bool(wandb.login(prompt=False, verify=False))

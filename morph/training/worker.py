@@ -41,14 +41,14 @@ class Worker:
         if self.sweep_pid not in (None, os.getpid()):
             _follow(self.sweep_pid)
         with FileLock(job.folder.path / ".lock"):  # Another sweep may be running the same job.
-            return Outcome() if job.folder.finished else self._attempt(job)
+            return Outcome() if job.folder.finished else self.attempt(job)
 
-    def _attempt(self, job: Job) -> Outcome:
+    def attempt(self, job: Job) -> Outcome:
         folder = job.folder.path
         for partial in folder.glob(".*.partial"):
             if runs.CONFIG not in partial.name:  # A sweep that is starting writes that one, without the lock.
                 partial.unlink(missing_ok=True)
-        config = job.labels | {"seed": job.settings.seed, "settings": job.identity}
+        config = job.labels | {"seed": job.settings.seed, "condition": job.condition(), "settings": job.identity}
         tracker = Tracker(job.settings, folder.parent, folder.name, "train", config)
         try:
             self._run(job, tracker)

@@ -1,0 +1,82 @@
+PYTHON ?= python3
+VENV ?= .venv
+RUN := $(VENV)/bin/python
+TRAIN := $(RUN) -m morph.train -m
+READY := $(VENV)/.installed
+PEER := benchmarks/.peer
+EDICT ?= /usr/share/edict/edict
+
+DEFAULT_SWEEP := seed=0,1,2,3,4 ablation=full,minus_4_2
+ARGS ?=
+STUDY ?=
+PARTITION ?=
+ACCOUNT ?=
+GPUS ?= 1
+TIME ?= 240
+WIDTH ?= 16
+NAMED = $(if $(STUDY),"study='$(STUDY)'")
+SLURM = hydra/launcher=slurm hydra.launcher.timeout_min=$(TIME) hydra.launcher.array_parallelism=$(WIDTH) \
+	$(if $(PARTITION),"hydra.launcher.partition='$(PARTITION)'") $(if $(ACCOUNT),"hydra.launcher.account='$(ACCOUNT)'") \
+	$(if $(filter 0,$(GPUS)),device=cpu,device=gpu hydra.launcher.gres=gpu:$(GPUS))
+EXPERIMENTS := controls doses placebo scripts remedies
+
+.PHONY: help install study replicate $(EXPERIMENTS) gpu slurm slurm-paper report sync dashboard corpus benchmark test test-slow
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z$$].*## / {sub(/\$$\(EXPERIMENTS\)/, "$(EXPERIMENTS)"); printf "make %-12s %s\n", $$1, $$2}' Makefile
+
+install: $(READY) ## Make .venv and install into it; the other targets do this themselves
+
+$(READY): pyproject.toml constraints.txt
+	test -x $(RUN) || $(PYTHON) -m venv $(VENV)
+	$(RUN) -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+study: $(READY) ## Five seeds with and without Type 4-2, then the report. ARGS adds overrides, STUDY names it
+	$(TRAIN) $(DEFAULT_SWEEP) $(NAMED) $(ARGS)
+
+replicate: $(READY) ## Both models, eight conditions, five seeds
+	$(TRAIN) experiment=replication $(NAMED) $(ARGS)
+
+$(EXPERIMENTS): $(READY) ## The experiment of that name, over ten seeds
+	$(TRAIN) experiment=$@ $(NAMED) $(ARGS)
+
+gpu: $(READY) ## The sweep in ARGS, spread over this machine's GPUs
+	$(TRAIN) device=gpu $(NAMED) $(or $(ARGS),$(DEFAULT_SWEEP))
+
+slurm: $(READY) ## The sweep in ARGS on Slurm. PARTITION, ACCOUNT, GPUS (a job; 0 for none), TIME (minutes), WIDTH (jobs at once)
+	$(TRAIN) $(SLURM) $(NAMED) $(or $(ARGS),$(DEFAULT_SWEEP))
+
+slurm-paper: $(READY) ## The 80 runs at the paper's recipe on Slurm, with the same variables
+	$(TRAIN) $(SLURM) experiment=replication recipe=paper $(NAMED) $(ARGS)
+
+report: $(READY) ## Build the report of STUDY from the runs that have finished
+	$(RUN) -m morph.report "multirun/$(or $(STUDY),$(error name the study: STUDY=NAME))" $(ARGS)
+
+sync: $(READY) ## Upload the offline W&B runs of STUDY, or of every study
+	$(RUN) -m wandb sync multirun/$(if $(STUDY),"$(STUDY)",*)/wandb/offline-run-*
+
+dashboard: $(READY) ## Save a W&B workspace for ENTITY
+	$(RUN) -m morph.dashboard "$(or $(ENTITY),$(error name your W&B user or team: ENTITY=NAME))" $(ARGS)
+
+corpus: $(READY) ## Rebuild the embedded verbs from EDICT (Debian's package edict)
+	$(RUN) -m morph.japanese.build_corpus $(EDICT) morph/japanese/corpus/verbs.tsv
+
+# yoyodyne lists torchvision and torchaudio without using them, so its real needs are named apart.
+$(PEER)/.installed: benchmarks/peer-requirements.txt constraints.txt
+	$(PYTHON) -m venv $(PEER)
+	$(PEER)/bin/pip install --quiet --constraint constraints.txt --requirement benchmarks/peer-requirements.txt
+	$(PEER)/bin/pip install --quiet --no-deps yoyodyne==0.5.27
+	touch $@
+
+benchmark: $(READY) $(PEER)/.installed ## Time morph and yoyodyne side by side; fails on a missed bar
+	$(RUN) -m benchmarks.versus
+
+test: $(READY) ## Lint, types and the quick tests
+	$(RUN) -m ruff check .
+	$(RUN) -m ruff format --check .
+	$(RUN) -m mypy
+	$(RUN) -m pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow"
+
+test-slow: $(READY) ## Installs, browser, notebooks and Slurm; needs Debian's chromium, edict, munge and slurm-wlm
+	$(RUN) -m pytest --quiet -m slow

@@ -1,0 +1,2 @@
+# Also count positions from the lemma's end.
+from_end: {}

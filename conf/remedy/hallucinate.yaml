@@ -1,0 +1,5 @@
+# Invented words that keep the ending which conditions the change (after Anastasopoulos and Neubig 2019).
+hallucinate:
+  amount: 1.0
+  keep: 3
+  power: 0.25

@@ -1,0 +1,3 @@
+# Repeat the examples of rare groups.
+oversample:
+  power: 0.5

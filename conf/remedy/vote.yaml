@@ -1,0 +1,3 @@
+# Mix the rule learner's probabilities into the model's.
+vote:
+  weight: 0.5
