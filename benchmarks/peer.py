@@ -27,7 +27,9 @@ def configure(folder: Path, model: str, size: dict[str, Any], precision: str, se
     epochs = math.ceil(STEPS / math.ceil(len((folder / "train.tsv").read_bytes().splitlines()) / size["batch"]))
     shared = {"embedding_size": size["width"], "attention_heads": size["heads"]}
     encoder = shared | {"layers": size["layers"], "hidden_size": size["hidden"], "dropout": size["dropout"]}
-    options = shared | {
+    options = {
+        "embedding_size": size["width"],
+        "decoder_attention_heads": size["heads"],
         "source_encoder": {"class_path": "yoyodyne.models.modules.TransformerEncoder", "init_args": encoder},
         "decoder_layers": size["layers"],
         "decoder_hidden_size": size["hidden"],
@@ -47,8 +49,6 @@ def configure(folder: Path, model: str, size: dict[str, Any], precision: str, se
         "model": {"class_path": f"yoyodyne.models.{_CLASSES[model]}", "init_args": options},
         "data": {
             "model_dir": str(folder),
-            "train": str(folder / "train.tsv"),
-            "val": str(folder / "dev.tsv"),
             "batch_size": size["batch"],
             "max_source_length": _LONGEST,
             "max_target_length": _LONGEST,
@@ -69,7 +69,8 @@ def configure(folder: Path, model: str, size: dict[str, Any], precision: str, se
 
 
 def fit(folder: Path) -> list[object]:
-    return [PROGRAM, "fit", "--config", folder / "config.yaml"]
+    files = ["--data.train", folder / "train.tsv", "--data.val", folder / "dev.tsv"]
+    return [PROGRAM, "fit", "--config", folder / "config.yaml", *files]
 
 
 def predict(folder: Path, words: Path, out: Path, batch: int) -> list[object]:

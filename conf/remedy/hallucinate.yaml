@@ -2,4 +2,4 @@
 hallucinate:
   amount: 1.0
   keep: 3
-  power: 0.25
+  power: 0.5

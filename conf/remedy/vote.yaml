@@ -1,3 +1,3 @@
 # Mix the rule learner's probabilities into the model's.
 vote:
-  weight: 0.5
+  weight: 0.6
