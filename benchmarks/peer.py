@@ -9,8 +9,8 @@ import yaml
 
 BIN = Path(__file__).parent / ".peer" / "bin"
 PYTHON, PROGRAM = BIN / "python", BIN / "yoyodyne"
-PAPER = {"layers": 4, "width": 256, "hidden": 1024, "heads": 4, "dropout": 0.3, "batch": 400, "rate": 1e-3}
-SMALL = {"layers": 2, "width": 64, "hidden": 128, "heads": 2, "dropout": 0.0, "batch": 64, "rate": 3e-3}
+PAPER = {"layers": 4, "width": 256, "feedforward": 1024, "heads": 4, "dropout": 0.3, "batch": 400, "rate": 1e-3}
+SMALL = {"layers": 2, "width": 64, "feedforward": 128, "heads": 2, "dropout": 0.0, "batch": 64, "rate": 3e-3}
 STEPS = 1500
 _CLASSES = {"pgt": "PointerGeneratorTransformerModel", "lst": "TransformerModel"}
 _LONGEST = 20
@@ -26,13 +26,13 @@ def configure(folder: Path, model: str, size: dict[str, Any], precision: str, se
     """For the train.tsv and dev.tsv in `folder`."""
     epochs = math.ceil(STEPS / math.ceil(len((folder / "train.tsv").read_bytes().splitlines()) / size["batch"]))
     shared = {"embedding_size": size["width"], "attention_heads": size["heads"]}
-    encoder = shared | {"layers": size["layers"], "hidden_size": size["hidden"], "dropout": size["dropout"]}
+    encoder = shared | {"layers": size["layers"], "hidden_size": size["feedforward"], "dropout": size["dropout"]}
     options = {
         "embedding_size": size["width"],
         "decoder_attention_heads": size["heads"],
         "source_encoder": {"class_path": "yoyodyne.models.modules.TransformerEncoder", "init_args": encoder},
         "decoder_layers": size["layers"],
-        "decoder_hidden_size": size["hidden"],
+        "decoder_hidden_size": size["feedforward"],
         "decoder_dropout": size["dropout"],
         "label_smoothing": 0.1,
         "optimizer": {

@@ -19,6 +19,7 @@ from morph.training.devices import has_native_bf16
 TIMER = Path(__file__).parent / "step_timer.py"
 SWEEP = ["seed=0,1,2,3,4", "ablation=full,minus_4_2"]
 WORDS = 40_000
+BATCHES = (128, 512)  # The peer predicts with the quicker. Each tool is credited with the best of as many tries.
 LAYOUTS = sorted({1, CORES})  # Threads a process, with the cores filled.
 PRECISIONS = ["32", "bf16-mixed"] if has_native_bf16(torch.device("cpu")) else ["32"]
 
@@ -110,20 +111,24 @@ class Bench:
         ]
         yield Result("The ten-run default sweep, whole command (s)", own.seconds, theirs.seconds, 4, True)
         yield Result("Its mean test accuracy (%)", 100 * accuracy, 100 * sum(scores) / len(scores), 1)
-        yield Result("Peak memory of one of its runs (MB)", own.megabytes, theirs.megabytes, 1, True)
+        untracked = measure([[sys.executable, "-m", *self.train, "-m", "seed=0,1", "wandb.mode=disabled"]], threads=1)
+        yield Result(
+            "Peak memory of one of its runs, both without W&B (MB)", untracked.megabytes, theirs.megabytes, 1, True
+        )
 
     def prediction(self) -> Iterator[Result]:
-        """With the models that the sweep left. The words are new: one verb's start with another's end."""
+        """Both models have the size of the peer's in the sweep. The words are new: one verb's start with another's end."""
         lemmas, draw = read(EMBEDDED).lemma.tolist(), random.Random(0).choice
-        words = [[draw(lemmas)[:2] + draw(lemmas)[2:]] for _ in range(WORDS)]
-        run = min((self.scratch / "sweep").glob("pgt-full-seed0-*"))
+        words = list(dict.fromkeys((draw(lemmas)[:2] + draw(lemmas)[2:],) for _ in range(2 * WORDS)))[:WORDS]
+        size = [f"recipe.{key}={peer.SMALL[key]}" for key in ("layers", "width", "feedforward", "heads")]
+        measure([[sys.executable, "-m", *self.train, *size, "study=sized"]], threads=1)
+        (run,) = (self.scratch / "sized").glob("pgt-*")
         command = [sys.executable, "-m", "morph.predict", run, peer.write_rows(self.scratch / "words.txt", words)]
-        own = measure([command]).seconds
-        theirs = []
+        own, theirs = min(measure([command]).seconds for _ in range(len(LAYOUTS) * len(BATCHES))), []
         for threads in LAYOUTS:
             count = CORES // threads
             parts = [peer.write_rows(self.scratch / f"words-{lane}.txt", words[lane::count]) for lane in range(count)]
-            for batch in (256, 1024):
+            for batch in BATCHES:
                 commands = [
                     peer.predict(self.scratch / "run-0", part, part.with_suffix(".out"), batch) for part in parts
                 ]

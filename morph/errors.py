@@ -1,5 +1,6 @@
 """Errors that the user can mend, and how commands show them."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -44,4 +45,5 @@ def run_command(main: Callable[[], int | None]) -> NoReturn:
         status = 2
     except KeyboardInterrupt:
         status = 130
+    gc.freeze()  # Or the interpreter spends half a second on its way out collecting torch's objects.
     sys.exit(status)

@@ -101,6 +101,7 @@ class Ablation(Section):
 class Size(Section):
     """What a recipe's open settings become for one kind of data."""
 
+    layers: PositiveInt
     width: PositiveInt
     feedforward: PositiveInt
     heads: PositiveInt
@@ -113,7 +114,7 @@ class Size(Section):
 
 class Recipe(Section):
     name: Name
-    layers: PositiveInt
+    layers: PositiveInt | None
     width: PositiveInt | None
     feedforward: PositiveInt | None
     heads: PositiveInt | None
@@ -127,6 +128,7 @@ class Recipe(Section):
     schedule: Literal["linear", "inverse_sqrt"]
     label_smoothing: Rate
     clip: PositiveFloat
+    position_shift: Annotated[int, Field(ge=0, le=256)]
     evaluations: PositiveInt
     one_cell: Size | None = None
     paradigm: Size | None = None

@@ -1,6 +1,6 @@
 # Small and quick. What is null is set from the unablated training set, by the sizes at the bottom.
 name: compact
-layers: 2
+layers: null
 width: null
 feedforward: null
 heads: null
@@ -14,9 +14,27 @@ warmup_steps: 80
 schedule: linear
 label_smoothing: 0.1
 clip: 1.0
-evaluations: 5
+position_shift: 4
+evaluations: 4
 
-# One tag bundle, as in the Japanese past tense.
-one_cell: {width: 64, feedforward: 128, heads: 2, dropout: 0.0, learning_rate: 0.003, epochs: 10, fewest_steps: 800, most_steps: 6000}
-# Several tag bundles.
-paradigm: {width: 96, feedforward: 256, heads: 4, dropout: 0.1, learning_rate: 0.002, epochs: 16, fewest_steps: 1500, most_steps: 5000}
+one_cell: # One tag bundle, as in the Japanese past tense.
+  layers: 1
+  width: 48
+  feedforward: 96
+  heads: 2
+  dropout: 0.0
+  learning_rate: 0.006
+  epochs: 9
+  fewest_steps: 700
+  most_steps: 6000
+
+paradigm: # Several tag bundles.
+  layers: 2
+  width: 96
+  feedforward: 256
+  heads: 4
+  dropout: 0.1
+  learning_rate: 0.002
+  epochs: 13
+  fewest_steps: 1500
+  most_steps: 5000

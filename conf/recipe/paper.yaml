@@ -14,4 +14,5 @@ warmup_steps: 4000
 schedule: inverse_sqrt
 label_smoothing: 0.1
 clip: 1.0
+position_shift: 0
 evaluations: 50

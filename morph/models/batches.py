@@ -65,6 +65,7 @@ class Source(NamedTuple):
     lemma_lengths: Tensor  # batch, 1; the end mark included
     lengths: Tensor  # batch, 1
     grid: Grid
+    shift: int = 0  # Added to every position, of the form too.
 
 
 class Target(NamedTuple):

@@ -11,14 +11,20 @@ KeysValues = tuple[Tensor, Tensor]  # each batch, heads, length, head width
 
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None, dropout: Dropout) -> Tensor:
-    if queries.is_cuda or not queries.requires_grad:
+    """Torch's fused kernel on a GPU. On a CPU it is slower than plain arithmetic for sequences as short as words."""
+    if queries.is_cuda:
         mask = None if mask is None else mask.to(queries.dtype)
         return functional.scaled_dot_product_attention(queries, keys, values, mask, dropout.rate)
-    # Keys run down the columns: a CPU's softmax is slow along rows as short as a word.
+    # Keys run down the columns, since softmax is slow along short rows.
+    one_query = queries.size(2) == 1
     with torch.autocast("cpu", enabled=False):
-        scores = (keys.float() @ queries.float().mT).mul_(queries.size(-1) ** -0.5)  # batch, heads, keys, queries
-        weights = (scores if mask is None else scores.add_(mask.mT)).softmax(-2)
-        return dropout(weights).mT @ values.float()
+        queries, keys, values = queries.float(), keys.float(), values.float()
+        scores = (
+            (keys * queries).sum(-1, keepdim=True) if one_query else keys @ queries.mT
+        )  # batch, heads, keys, queries
+        scale = queries.size(-1) ** -0.5
+        weights = dropout((scores * scale if mask is None else torch.add(mask.mT, scores, alpha=scale)).softmax(-2))
+        return (weights * values).sum(2, keepdim=True) if one_query else weights.mT @ values
 
 
 class Attention(nn.Module):
@@ -31,7 +37,8 @@ class Attention(nn.Module):
 
     def split(self, packed: Tensor, grid: Grid) -> tuple[Tensor, ...]:
         padded = grid.pad(packed).view(grid.batch, grid.length, -1, self.heads, self.head_width)
-        return tuple(part.transpose(1, 2) for part in padded.unbind(2))  # each batch, heads, length, head width
+        parts = padded.permute(2, 0, 3, 1, 4)  # part, batch, heads, length, head width
+        return (parts.contiguous() if grid.length > 1 else parts).unbind()
 
     def merge(self, states: Tensor, attended: Tensor, grid: Grid, dropout: Dropout) -> Tensor:
         return dropout.add(states, self.output(grid.pack(attended.transpose(1, 2).flatten(2))))

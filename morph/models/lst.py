@@ -24,6 +24,7 @@ class Memory(NamedTuple):
     source: Sequence[KeysValues]
     source_mask: Tensor
     extra: Sequence[Tensor]  # For a subclass's output layer.
+    position: int  # Of the next symbol.
     past: Sequence[KeysValues] = ()
 
     def select(self, rows: Tensor) -> "Memory":
@@ -31,7 +32,7 @@ class Memory(NamedTuple):
             return [(keys.index_select(0, rows), values.index_select(0, rows)) for keys, values in layers]
 
         extra = [tensor.index_select(0, rows) for tensor in self.extra]
-        return Memory(pairs(self.source), self.source_mask[rows], extra, pairs(self.past))
+        return Memory(pairs(self.source), self.source_mask[rows], extra, self.position, pairs(self.past))
 
 
 def sinusoids(count: int, width: int) -> Tensor:
@@ -69,7 +70,9 @@ class Network(nn.Module):
         places = torch.arange(grid.length, device=source.ids.device).expand_as(source.ids)  # batch, length
         in_lemma = places < source.lemma_lengths
         rows = torch.where(in_lemma, self.character_rows(source.ids), source.ids + self.size + PLACEHOLDERS)
-        states = self.embed(grid.pack(rows)) + self.positions[grid.pack((places + 1) * in_lemma)]  # symbols, width
+        states = (
+            self.embed(grid.pack(rows)) + self.positions[grid.pack((places + 1 + source.shift) * in_lemma)]
+        )  # symbols, width
         if self.from_end is not None:
             states = states + self.from_end(grid.pack((source.lemma_lengths - places).clamp(0, _DISTANCES - 1)))
         mask = ((places >= source.lengths) * MASKED)[:, None, None]  # batch, 1, 1, length
@@ -78,14 +81,14 @@ class Network(nn.Module):
             states = layer(states, grid, mask, dropout)
         states = self.encoder_norm(states)
         read = [layer.cross_attention.read(states, grid) for layer in self.decoder]  # type: ignore[union-attr]
-        return Memory(read, mask, self.remember(states, source, in_lemma))
+        return Memory(read, mask, self.remember(states, source, in_lemma), 1 + source.shift)
 
     def decode(
         self, previous: Tensor, grid: Grid, memory: Memory, dropout: Dropout = NO_DROPOUT
     ) -> tuple[Tensor, Memory]:
         """Log-probabilities of the next symbols, for whole forms at once or for one more step after `memory.past`."""
-        done = memory.past[0][0].size(2) if memory.past else 0
-        places = torch.arange(done + 1, done + 1 + grid.length, device=previous.device).expand_as(previous)
+        stop = memory.position + grid.length
+        places = torch.arange(memory.position, stop, device=previous.device).expand_as(previous)
         embedded = self.embed(self.character_rows(grid.pack(previous))) + self.positions[grid.pack(places)]
         future = embedded.new_full((grid.length, grid.length), MASKED).triu(1) if grid.length > 1 else None
         states, past = dropout(embedded), []  # symbols, width
@@ -93,7 +96,9 @@ class Network(nn.Module):
             before = memory.past[index] if memory.past else None
             states, present = layer(states, grid, future, memory.source[index], memory.source_mask, dropout, before)
             past.append(present)
-        return self.predict(self.decoder_norm(states), embedded, grid, memory), memory._replace(past=past)
+        return self.predict(self.decoder_norm(states), embedded, grid, memory), memory._replace(
+            position=stop, past=past
+        )
 
     def remember(self, encoded: Tensor, source: Source, in_lemma: Tensor) -> Sequence[Tensor]:
         return ()

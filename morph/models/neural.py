@@ -1,7 +1,8 @@
 """A network with its vocabulary: strings in, strings out."""
 
 import importlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from morph.models.vocabulary import Vocabulary
 _CPU_BATCH_VALUES = 1 << 19  # Symbols times width: more falls out of the cache.
 _GPU_BATCH_VALUES = 1 << 24
 _SPARE_LENGTH = 8
+_MOST_THREADS = 8  # More only queue for the interpreter.
 
 
 class NeuralModel:
@@ -24,6 +26,8 @@ class NeuralModel:
 
     def __init__(self, architecture: str, vocabulary: Vocabulary, shape: dict[str, Any], growth: int) -> None:
         self.architecture, self.vocabulary, self.shape, self.growth = architecture, vocabulary, shape, growth
+        # Freeing one large block makes glibc reuse memory of that size, instead of mapping it anew for each tensor.
+        np.empty(31 << 20, np.uint8)
         self.network: lst.Network = importlib.import_module(f"morph.models.{architecture}").Network(vocabulary, **shape)
 
     def predict(self, examples: Sequence[Example], beam: int = 1) -> list[list[Hypothesis]]:
@@ -32,7 +36,8 @@ class NeuralModel:
         values = _CPU_BATCH_VALUES if device.type == "cpu" else _GPU_BATCH_VALUES
         decode = self.vocabulary.decode
         results: list[list[Hypothesis]] = [[] for _ in examples]
-        for rows in _similar_lengths(sources.sequences.lengths, values // (self.network.width * beam)):
+
+        def predict_batch(rows: np.ndarray) -> None:
             limits = to_device(sources.lemma_lengths[rows] + self.growth + _SPARE_LENGTH, device)
             ids, scores = search(self.network, sources.batch(rows), limits, beam)
             for row, forms, totals in zip(rows.tolist(), ids.tolist(), scores.tolist(), strict=True):
@@ -41,6 +46,9 @@ class NeuralModel:
                     for form, total in zip(forms, totals, strict=True)
                     if not total < IMPOSSIBLE / 2
                 ]
+
+        batches = list(_similar_lengths(sources.sequences.lengths, values // (self.network.width * beam)))
+        _run_side_by_side(predict_batch, batches, torch.get_num_threads() if device.type == "cpu" else 1)
         return results
 
     def state(self) -> dict[str, Any]:
@@ -61,6 +69,19 @@ class NeuralModel:
         model.network.load_state_dict(state["weights"])
         model.network.to(device)
         return model
+
+
+def _run_side_by_side(work: Callable[[np.ndarray], None], batches: list[np.ndarray], threads: int) -> None:
+    """A thread for each batch uses the cores better than torch's threads within such small operations."""
+    if min(threads, len(batches)) < 2:
+        for batch in batches:
+            work(batch)
+        return
+    try:
+        with ThreadPoolExecutor(min(threads, _MOST_THREADS), initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            list(pool.map(work, batches))
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _similar_lengths(lengths: np.ndarray, symbols: int) -> Iterator[np.ndarray]:

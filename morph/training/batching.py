@@ -12,7 +12,7 @@ from morph.models.batches import Grid, Sequences, Source, Sources, Target, to_de
 from morph.models.vocabulary import Vocabulary
 
 _ORDER, _HIDING = 0, 1
-_BUCKETS = 2  # Batches sorted by length together. More would save padding but make each batch too uniform.
+_BUCKETS = 4  # Batches sorted by length together. More would save padding but make each batch too uniform.
 _HIDING_STRENGTH = 2.0
 
 

@@ -60,8 +60,10 @@ class InflectionModule(lightning.LightningModule):
         if self.on_gpu:
             torch.cuda.manual_seed(int(digest(*self._seed, step), 16))
         dropout = Dropout(self.recipe.dropout, (*self._seed, _DROPOUT, step))
+        # Shifted positions (Kiyono et al. 2021) keep a model from ending long words where most words end.
+        source = batch.source._replace(shift=step % (self.recipe.position_shift + 1))
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bf16):
-            loss = self.network.loss(batch.source, batch.target, dropout, self.recipe.label_smoothing) / batch.symbols
+            loss = self.network.loss(source, batch.target, dropout, self.recipe.label_smoothing) / batch.symbols
         self._losses.append(loss.detach())
         return loss
 

@@ -23,6 +23,7 @@ class SizedRecipe(NamedTuple):
     schedule: str
     label_smoothing: float
     clip: float
+    position_shift: int
     evaluations: int
 
 

@@ -1,14 +1,11 @@
 """What a launcher calls: run one job under its lock, and record a failure instead of raising it."""
 
-import gc
-import logging
 import os
 import re
 import signal
 import threading
 import time
 import traceback
-import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -21,6 +18,7 @@ from omegaconf import DictConfig
 
 from morph import runs
 from morph.errors import describe
+from morph.training.imports import import_lightning
 from morph.training.plan import Job
 from morph.training.tracking import Tracker
 
@@ -67,26 +65,12 @@ class Worker:
         return Outcome(None, tracker.trouble)
 
     def _run(self, job: Job, tracker: Tracker) -> None:
-        _import_quietly()
+        import_lightning()
         from morph.training.devices import claim
         from morph.training.run import run
 
         with claim(job.settings.device, self.gpu_slots) as device:
             run(job, device, tracker)
-
-
-@cache
-def _import_quietly() -> None:
-    """Once in a worker's life. Imports make millions of objects that the garbage collector need never look at."""
-    gc.disable()
-    try:
-        import pytorch_lightning  # noqa: F401
-    finally:
-        gc.freeze()
-        gc.enable()
-    for library in ("pytorch_lightning", "lightning_fabric"):
-        logging.getLogger(library).setLevel(logging.ERROR)
-        warnings.filterwarnings("ignore", module=library)
 
 
 @cache

@@ -43,7 +43,7 @@ def test_the_replication_has_80_runs_and_the_command_line_narrows_it(verbs):
 
 def test_the_papers_recipe():
     recipe = sized(plan("recipe=paper").jobs[0].settings.recipe, VERBS)
-    assert recipe == (4, 256, 1024, 4, 0.3, 400, 20_000, 1e-3, 0.98, 0, 4000, "inverse_sqrt", 0.1, 1, 50)
+    assert recipe == (4, 256, 1024, 4, 0.3, 400, 20_000, 1e-3, 0.98, 0, 4000, "inverse_sqrt", 0.1, 1, 0, 50)
     assert [learning_rate(recipe, step) for step in (400, 4000, 16_000)] == pytest.approx([1e-4, 1e-3, 5e-4])
 
 
