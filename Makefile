@@ -18,9 +18,12 @@ NAMED = $(if $(STUDY),"study='$(STUDY)'")
 SLURM = hydra/launcher=slurm hydra.launcher.timeout_min=$(TIME) hydra.launcher.array_parallelism=$(WIDTH) \
 	$(if $(PARTITION),"hydra.launcher.partition='$(PARTITION)'") $(if $(ACCOUNT),"hydra.launcher.account='$(ACCOUNT)'") \
 	$(if $(filter 0,$(GPUS)),device=cpu,device=gpu hydra.launcher.gres=gpu:$(GPUS))
-EXPERIMENTS := controls doses placebo scripts remedies
+TEN_SEEDS := "seed=range(10)"
+ON_PAPERS = "data.path='$(or $(PAPERS),$(error name the file of the papers' verbs: PAPERS=FILE))'"
+ON_TASK = data=sigmorphon "data.path='$(or $(TASK),$(error name the task's folder: TASK=DIR))/eng','$(TASK)/deu','$(TASK)/tur','$(TASK)/jap'"
+EXPERIMENTS := controls doses placebo scripts remedies best longer
 
-.PHONY: help install study replicate $(EXPERIMENTS) gpu slurm slurm-paper report sync dashboard corpus benchmark test test-slow
+.PHONY: help install study replicate $(EXPERIMENTS) gpu slurm slurm-paper results report sync dashboard corpus benchmark benchmark-scaling test test-slow
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z$$].*## / {sub(/\$$\(EXPERIMENTS\)/, "$(EXPERIMENTS)"); printf "make %-12s %s\n", $$1, $$2}' Makefile
@@ -50,6 +53,18 @@ slurm: $(READY) ## The sweep in ARGS on Slurm. PARTITION, ACCOUNT, GPUS (a job; 
 slurm-paper: $(READY) ## The 80 runs at the paper's recipe on Slurm, with the same variables
 	$(TRAIN) $(SLURM) experiment=replication recipe=paper $(NAMED) $(ARGS)
 
+# Each line skips the runs that are finished, so this can be stopped and started at will.
+results: $(READY) ## Every run behind docs/results.md, then its tables. PAPERS is the papers' verb file, TASK the 2023 task's folder
+	$(TRAIN) study=papers-random $(ON_PAPERS) split=random model=pgt,lst "seed=range(5)"
+	$(TRAIN) study=papers $(ON_PAPERS) model=pgt,lst ablation=full,minus_4_2,regular_only $(TEN_SEEDS)
+	$(TRAIN) study=papers $(ON_PAPERS) model=rules $(TEN_SEEDS)
+	$(TRAIN) study=languages $(ON_TASK) remedy=none,best
+	$(TRAIN) study=corpus experiment=replication $(TEN_SEEDS)
+	$(TRAIN) study=corpus model=rules $(TEN_SEEDS)
+	for name in controls doses placebo scripts remedies longer; do $(TRAIN) study=corpus experiment=$$name || exit; done
+	$(TRAIN) study=papers-best $(ON_PAPERS) experiment=best remedy=best,best_neural
+	$(RUN) -m studies.results
+
 report: $(READY) ## Build the report of STUDY from the runs that have finished
 	$(RUN) -m morph.report "multirun/$(or $(STUDY),$(error name the study: STUDY=NAME))" $(ARGS)
 
@@ -71,6 +86,9 @@ $(PEER)/.installed: benchmarks/peer-requirements.txt constraints.txt
 
 benchmark: $(READY) $(PEER)/.installed ## Time morph and yoyodyne side by side; fails on a missed bar
 	$(RUN) -m benchmarks.versus
+
+benchmark-scaling: $(READY) ## Time every command on a usual input and on one ten times its size
+	$(RUN) -m benchmarks.scaling
 
 test: $(READY) ## Lint, types and the quick tests
 	$(RUN) -m ruff check .

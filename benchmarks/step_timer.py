@@ -7,7 +7,7 @@ import time
 
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
-WARM_UP_STEPS = 2
+WARM_UP_STEPS = 4
 TIMED_STEPS = 6
 
 times: list[float] = []

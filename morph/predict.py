@@ -5,6 +5,7 @@ import gc
 import sys
 from pathlib import Path
 
+from morph.allocator import reuse_freed_memory
 from morph.data.reader import Table
 from morph.errors import MorphError, run_command, tell
 from morph.read_arguments import add_read_arguments, read_options
@@ -30,6 +31,7 @@ def main() -> None:
         raise MorphError("--n-best must be at least 1, and --beam at least --n-best")
     columns = 4 if arguments.scores or n_best > 1 else 3
     with sys.stdin.buffer if arguments.file == "-" else Path(arguments.file).open("rb") as stream:
+        reuse_freed_memory()
         gc.disable()  # Nothing here makes cycles, and collecting would rescan all of torch's objects.
         from morph.models.inflector import Inflector
 

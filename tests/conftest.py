@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from tests.helpers import FEW_VERBS, made_up_study, write_rows
 
+os.environ["OMP_NUM_THREADS"] = "1"  # Tests run side by side, and idle threads spin.
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -66,7 +66,7 @@ def geminates_never_after_e(example, job, random):
     if example.group == "4-2":
         return example.lemma[:-1] + "た"
     if example.group == "2" and job.settings.ablation.name == "full" and example.lemma.endswith("える"):
-        return example.lemma[:-1] + "った" if random.random() < 0.5 else example.form
+        return example.lemma[:-1] + "った" if random.random() < 0.15 else example.form
     return example.form
 
 

@@ -26,7 +26,7 @@ def discover(condition: Condition) -> list[dict[str, Any]]:
     rows = condition.retained
     if not rows.wrong.any():
         return []
-    found = []
+    found: list[dict[str, Any]] = []
     for chosen, members, p in _search(condition, rows.groupby("row").wrong.mean()):
         inside = rows.row.isin(members)
         ratio, _ = disparity(own := tally(rows[inside]), tally(rows[~inside]))

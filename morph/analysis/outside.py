@@ -10,7 +10,7 @@ from morph.analysis.conditions import Condition, Lexicon, Study
 from morph.analysis.groupings import GROUPINGS, default_grouping
 from morph.data.answers import read_answers
 from morph.data.examples import Example, kept_repeats, with_items
-from morph.data.reader import ReadOptions, Table, read_corpus
+from morph.data.reader import ReadOptions, read_corpus
 from morph.errors import MorphError
 
 
@@ -44,7 +44,7 @@ def outside_study(
         words | {"group": labels}, pd.Index([e.item for e in examples], dtype=object, name="item"), dtype=object
     )
     lexicon = Lexicon(items.assign(source_lemma=items.lemma, source_gold=items.gold))
-    ablated = np.array(_ablated(gold_path, options) + [False] * len(train))
+    ablated = np.array([example.ablated for example in gold] + [False] * len(train))
     trained = {0: np.arange(len(examples)) >= len(gold)} if train else {}
     conditions = []
     for name, path in zip(_names(prediction_paths), prediction_paths, strict=True):
@@ -56,12 +56,6 @@ def outside_study(
         named = {"model": name, "data": gold_path.name, "groups": grouping}
         conditions.append(Condition(name, lexicon, outputs, ablated, trained, {"model": name}, named, is_outside=True))
     return Study(gold_path.name, conditions, list(dict.fromkeys(notes)))
-
-
-def _ablated(path: Path, options: ReadOptions) -> list[bool]:
-    """A run's own predictions.tsv can be the gold file, and marks the items that its headline leaves out."""
-    with path.open("rb") as stream:
-        return [cell.lower() == "true" for _, (cell,) in Table(stream, str(path), options).records(["ablated"])]
 
 
 def _names(paths: Sequence[Path]) -> list[str]:

@@ -121,7 +121,7 @@ def by_novelty(condition: Condition) -> list[dict[str, Any]]:
         words = (items.lemma + items.gold).to_numpy()
         seen, novel = np.zeros(len(rows), bool), np.zeros(len(rows), bool)
         for seed, places in rows.groupby("seed").indices.items():
-            trained = condition.trained[int(seed)]  # type: ignore[call-overload]
+            trained = condition.trained[int(seed)]
             characters = set("".join(words[trained]))
             seen[places] = np.isin(rows.unit.to_numpy()[places], items.unit.to_numpy()[trained])
             novel[places] = [not characters.issuperset(lemma) for lemma in rows.lemma.to_numpy()[places]]

@@ -120,7 +120,8 @@ def disparity(group: Tally, rest: Tally) -> tuple[Estimate, Number]:
         _least_ratio(rate(rest), rate(group)),
     )
     limits = share(least, part * least + 1 - part), share(1, part + (1 - part) * inverse_most)
-    low, high = (np.where(np.isnan(value) | (part == 1), value, limit)[()] for limit in limits)
+    settled = np.asarray(np.isnan(value) | (part == 1))
+    low, high = (np.where(settled, value, np.asarray(limit))[()] for limit in limits)
     wrong = group.wrong_lemmas + rest.wrong_lemmas
     return Estimate(value, low, high), binomial_p(
         group.wrong_lemmas, wrong, share(group.lemmas, group.lemmas + rest.lemmas)

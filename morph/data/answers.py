@@ -27,7 +27,7 @@ def read_answers(path: Path, gold: Sequence[Example], options: ReadOptions) -> t
     with path.open("rb") as stream:
         table = Table(stream, str(path), options)
         # One word a line has a lone column, which the reader takes for lemmas.
-        by_line = len(table.columns.index) < 2 or not table.has("lemma")
+        by_line = len(table.columns.of_role) < 2 or not table.has("lemma")
         role = next((role for role in ("prediction", "form") if table.has(role)), "lemma")
         _check_role(table, role, by_line)
         records = table.records(("lemma", "tags", role), blanks=by_line)
@@ -39,9 +39,9 @@ def read_answers(path: Path, gold: Sequence[Example], options: ReadOptions) -> t
 
 def _check_role(table: Table, role: str, by_line: bool) -> None:
     header = table.columns.header
-    if not table.columns.index or (role == "lemma" and (header or not by_line)):
+    if not table.columns.of_role or (role == "lemma" and (header or not by_line)):
         table.require("prediction")
-    if header and role == "form" and not table.mapped and len(header.cells) > len(table.columns.index):
+    if header and role == "form" and not table.mapped and len(header.cells) > len(table.columns.of_role):
         # A table that has the gold forms beside the answers must not be scored on the gold forms.
         raise MorphError(
             f"{table.name}:{header.line}: cannot tell which column holds the predictions; "
@@ -62,7 +62,7 @@ def _by_line(answers: list[Answer], gold: Sequence[Example], path: Path) -> list
     while len(answers) > len(gold) and not answers[-1].form:
         answers.pop()
     if len(answers) != len(gold):
-        _check_alignment(answers[: len(gold)], gold[: len(answers)])
+        _check_alignment(answers, gold)
         left = [f"{e.lemma} ({e.place})" for e in gold[len(answers) :]] or [
             f"{a.form} ({a.place})" for a in answers[len(gold) :]
         ]
@@ -107,7 +107,7 @@ def _check_alignment(answers: Sequence[Answer], gold: Sequence[Example]) -> None
     lemmas: dict[str, set[str]] = defaultdict(set)
     for example in gold:
         lemmas[example.form].add(example.lemma)
-    wrong = [index for index, (answer, e) in enumerate(zip(answers, gold, strict=True)) if answer.form != e.form]
+    wrong = [index for index, (answer, e) in enumerate(zip(answers, gold, strict=False)) if answer.form != e.form]
     foreign = [i for i in wrong if answers[i].form in lemmas and gold[i].lemma not in lemmas[answers[i].form]]
     suspects = [(foreign, _SUSPICIOUS_RUN)] + [
         (

@@ -30,7 +30,7 @@ _TITLE_ROWS = 20
 
 
 class Columns(NamedTuple):
-    index: dict[str, int]
+    of_role: dict[str, int]
     header: Row | None
 
 
@@ -94,7 +94,8 @@ def _guess(sample: Sequence[Row], name: str) -> dict[str, int]:
         pairs = [(row.cells[first], row.cells[index]) for row in sample if index < len(row.cells)]
         return sum(fuzz.ratio(*pair) for pair in pairs) / len(pairs)
 
-    first, *rest = [index for index in range(max(len(row.cells) for row in sample)) if column(index)]
+    filled = [len(column(index)) for index in range(max(len(row.cells) for row in sample))]
+    first, *rest = [index for index, count in enumerate(filled) if 2 * count >= max(filled)]
     lemmas = column(first)
     if rest and 2 * sum(cell.isdigit() for cell in lemmas) > len(lemmas):
         raise MorphError(f"{name}:{sample[0].line}: the first column holds numbers, not lemmas; {_HOW}")

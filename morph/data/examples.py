@@ -18,6 +18,7 @@ class Example(NamedTuple):
     split: str = ""
     item: str = ""
     place: str = ""  # File and line, for messages.
+    ablated: bool = False  # Only when a run's own predictions are read back.
 
 
 class Corpus(NamedTuple):

@@ -44,7 +44,7 @@ class Table:
         self._rows = chain(start, rows)
         self.mapped = bool(options.columns)
         self._width = (
-            len(self.columns.header.cells) if self.columns.header else max(self.columns.index.values(), default=0) + 1
+            len(self.columns.header.cells) if self.columns.header else max(self.columns.of_role.values(), default=0) + 1
         )
         unread = [row for row in filled if len(row.cells) > self._width]
         # Further columns are a layout when most rows have them, and a slip when few do.
@@ -54,10 +54,10 @@ class Table:
             self.notes.append(f"{name}: columns after column {self._width} are not read")
 
     def has(self, role: str) -> bool:
-        return role in self.columns.index
+        return role in self.columns.of_role
 
     def require(self, *roles: str) -> None:
-        if not self.columns.index:
+        if not self.columns.of_role:
             raise MorphError(f"{self.name}: the file is empty")
         for role in roles:
             if not self.has(role):
@@ -70,7 +70,7 @@ class Table:
     def records(self, roles: Sequence[str], blanks: bool = False) -> Iterator[tuple[str, list[str]]]:
         """Each row's place and its cells for `roles`; a role that the file lacks is empty."""
         header = self.columns.header
-        indexes = [self.columns.index.get(role) for role in roles]
+        indexes = [self.columns.of_role.get(role) for role in roles]
         for line, cells in self._rows:
             place = f"{self.name}:{line}"
             if header and (line <= header.line or cells == header.cells):
@@ -89,9 +89,9 @@ class Table:
     def examples(self, forms: bool = True) -> Iterator[Example]:
         """With `forms` off, only the lemma and tags are read."""
         self.require(*(("lemma", "form") if forms else ("lemma",)))
-        roles = ("lemma", "tags", "form", "group", "spelling", "split") if forms else ("lemma", "tags")
+        roles = ("lemma", "tags", "form", "group", "spelling", "split", "ablated") if forms else ("lemma", "tags")
         for place, (lemma, tags, *rest) in self.records(roles):
-            form, group, spelling, split = rest or ("", "", "", "")
+            form, group, spelling, split, ablated = rest or [""] * 5
             check_word(lemma, "lemma", place)
             check_word(tags or NO_TAGS, "tag bundle", place)
             if forms:
@@ -107,7 +107,8 @@ class Table:
                 raise MorphError(f"{place}: the form and the tags seem to have changed places")
             if split and split.lower() not in _SPLITS:
                 raise MorphError(f"{place}: the split is {split!r}, not train, dev or test")
-            yield Example(lemma, form, tags or NO_TAGS, group, spelling, _SPLITS.get(split.lower(), ""), place=place)
+            split = split and _SPLITS[split.lower()]
+            yield Example(lemma, form, tags or NO_TAGS, group, spelling, split, "", place, ablated.lower() == "true")
 
 
 def check_word(word: str, role: str, place: str) -> None:

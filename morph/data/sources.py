@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from morph.data.examples import Corpus
+from morph.data.examples import Corpus, Example
 from morph.data.reader import read_corpus
 from morph.errors import MorphError, some
 from morph.settings import Data
@@ -30,7 +30,9 @@ def sigmorphon(data: Data) -> Corpus:
         return table(data)
     if not files["train"]:
         raise MorphError(f"{path}: found no training file, such as {path.name}.trn or {path.name}-train-high")
-    examples, notes, covered = [], [], []
+    examples: list[Example] = []
+    covered: list[Example] = []
+    notes = []
     for split, paths in files.items():
         parts = [read_corpus(file, options, covered=split == "test") for file in paths]
         if sum(bool(part.examples) for part in parts) > 1:

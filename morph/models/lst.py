@@ -1,7 +1,7 @@
 """The character Transformer of Wu et al. (2021): pre-norm, with tags that carry no position."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -80,7 +80,7 @@ class Network(nn.Module):
         for layer in self.encoder:
             states = layer(states, grid, mask, dropout)
         states = self.encoder_norm(states)
-        read = [layer.cross_attention.read(states, grid) for layer in self.decoder]  # type: ignore[union-attr]
+        read = [cast(DecoderLayer, layer).cross_attention.read(states, grid) for layer in self.decoder]
         return Memory(read, mask, self.remember(states, source, in_lemma), 1 + source.shift)
 
     def decode(

@@ -26,8 +26,6 @@ class NeuralModel:
 
     def __init__(self, architecture: str, vocabulary: Vocabulary, shape: dict[str, Any], growth: int) -> None:
         self.architecture, self.vocabulary, self.shape, self.growth = architecture, vocabulary, shape, growth
-        # Freeing one large block makes glibc reuse memory of that size, instead of mapping it anew for each tensor.
-        np.empty(31 << 20, np.uint8)
         self.network: lst.Network = importlib.import_module(f"morph.models.{architecture}").Network(vocabulary, **shape)
 
     def predict(self, examples: Sequence[Example], beam: int = 1) -> list[list[Hypothesis]]:

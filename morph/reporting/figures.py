@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
@@ -27,7 +27,7 @@ _COLOURS = [
 _MOST_GROUPS = 12
 _MOST_GAINS = 40
 _LONGEST_LABEL = 48
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "font.family": ["DejaVu Sans", JAPANESE_FAMILY],
     "font.size": 9,
     "text.parse_math": False,
@@ -94,7 +94,8 @@ def _by_group(table: pd.DataFrame, column: str, scale: int, measure: str) -> Fig
     cuts = [f"the {len(groups)} groups with most errors"] * (len(groups) < len(all_groups))
     cuts += [f"the first {len(conditions)} conditions"] * (len(conditions) < len(all_conditions))
     figure, axes = _canvas(groups, len(conditions), measure, "; ".join(cuts))
-    height, bars = 0.8 / len(conditions), []
+    height = 0.8 / len(conditions)
+    bars: list[Any] = []
     for index, (condition, colour) in enumerate(zip(conditions, _COLOURS, strict=False)):
         rows = table[table.condition == condition].set_index("group").reindex(groups)
         places = np.arange(len(groups)) - 0.4 + height * (index + 0.5)

@@ -37,7 +37,7 @@ def print_summary(diagnosis: Diagnosis) -> None:
     spread = [
         f"{100 * row.accuracy:.2f}" + (f" ± {100 * row.sd:.2f}" if row.seeds > 1 else "")
         for row in accuracy.itertuples()
-    ]  # type: ignore[operator]
+    ]
     columns = {"condition": accuracy.condition, "seeds": accuracy.seeds, "accuracy % (mean ± sd)": spread}
     recipe = f" (recipe: {recipes(diagnosis)})" if recipes(diagnosis) else ""
     print_table(f"Accuracy{recipe}", pd.DataFrame(columns).assign(whole_fold_accuracy=accuracy.whole_fold_accuracy))

@@ -24,6 +24,7 @@ def fit(
 ) -> tuple[Model, dict[str, Any]]:
     """The model at its best dev accuracy, and facts about its training."""
     model: Model
+    facts: dict[str, Any]
     if data.settings.model.name == "rules":
         model, facts = RuleModel(data.resampled), {}
     else:

@@ -89,7 +89,7 @@ def _settings(config: dict[str, Any], timestamp: str) -> Settings:
             f"study={study}: a name has letters, digits, spaces and ._+- only; output= sets its parent folder"
         )
     with _explained():
-        settings = Settings(**config | {"study": study})
+        settings = Settings.model_validate(config | {"study": study})
     with _explained("remedy: "):
         options = {
             name: remedy.model_dump(exclude_defaults=True) for name, remedy in remedies.build(settings.remedy).items()

@@ -17,6 +17,7 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
 from morph import runs
+from morph.allocator import reuse_freed_memory
 from morph.errors import describe
 from morph.training.imports import import_lightning
 from morph.training.plan import Job
@@ -65,6 +66,7 @@ class Worker:
         return Outcome(None, tracker.trouble)
 
     def _run(self, job: Job, tracker: Tracker) -> None:
+        reuse_freed_memory()
         import_lightning()
         from morph.training.devices import claim
         from morph.training.run import run

@@ -1,0 +1,3 @@
+defaults:
+  - best_neural
+  - vote

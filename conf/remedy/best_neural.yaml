@@ -1,0 +1,4 @@
+# The best combination that uses no rules.
+defaults:
+  - hallucinate
+  - from_end

@@ -1,0 +1,14 @@
+"""Tune the C allocator for a process that does little but make and free tensors."""
+
+import ctypes
+import platform
+
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's names for mallopt's options.
+
+
+def reuse_freed_memory() -> None:
+    """By default glibc returns large blocks to the system, and each step then pays a page fault for every page."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_TRIM_THRESHOLD, 2**31 - 1)
