@@ -21,7 +21,7 @@ SLURM = hydra/launcher=slurm hydra.launcher.timeout_min=$(TIME) hydra.launcher.a
 TEN_SEEDS := "seed=range(10)"
 ON_PAPERS = "data.path='$(or $(PAPERS),$(error name the file of the papers' verbs: PAPERS=FILE))'"
 ON_TASK = data=sigmorphon "data.path='$(or $(TASK),$(error name the task's folder: TASK=DIR))/eng','$(TASK)/deu','$(TASK)/tur','$(TASK)/jap'"
-EXPERIMENTS := controls doses placebo scripts remedies best longer
+EXPERIMENTS := controls doses placebo scripts remedies best thorough
 
 .PHONY: help install study replicate $(EXPERIMENTS) gpu slurm slurm-paper results report sync dashboard corpus benchmark benchmark-scaling test test-slow
 
@@ -59,9 +59,10 @@ results: $(READY) ## Every run behind docs/results.md, then its tables. PAPERS i
 	$(TRAIN) study=papers $(ON_PAPERS) model=pgt,lst ablation=full,minus_4_2,regular_only $(TEN_SEEDS)
 	$(TRAIN) study=papers $(ON_PAPERS) model=rules $(TEN_SEEDS)
 	$(TRAIN) study=languages $(ON_TASK) remedy=none,best
-	$(TRAIN) study=corpus experiment=replication $(TEN_SEEDS)
 	$(TRAIN) study=corpus model=rules $(TEN_SEEDS)
-	for name in controls doses placebo scripts remedies longer; do $(TRAIN) study=corpus experiment=$$name || exit; done
+	for name in remedies scripts controls placebo; do $(TRAIN) study=corpus experiment=$$name || exit; done
+	$(TRAIN) study=corpus experiment=replication $(TEN_SEEDS)
+	$(TRAIN) study=papers $(ON_PAPERS) experiment=thorough
 	$(TRAIN) study=papers-best $(ON_PAPERS) experiment=best remedy=best,best_neural
 	$(RUN) -m studies.results
 

@@ -21,7 +21,8 @@ RESUME = "resume.ckpt"
 STATUS = "status.json"
 
 UNKNOWN_TEXT = "<UNK>"  # How a prediction shows a character that the model has no name for.
-ITEM_COLUMNS = ("item", "lemma", "tags", "gold", "group", "split", "trained", "ablated", "source_lemma", "source_gold")
+ITEM_COLUMNS = ("item", "lemma", "tags", "gold", "group", "split", "trained", "fitted", "ablated", "source_lemma",
+                "source_gold")  # fmt: skip
 PREDICTION_COLUMNS = ("item", "lemma", "tags", "gold", "prediction", "group", "ablated", "log_prob")
 
 

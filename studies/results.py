@@ -48,7 +48,9 @@ def rows(
 
 
 def type_4_2() -> pd.DataFrame:
-    ours = rows(CORE, "groups", FULL, "items error_rate error_share disparity_ratio", "group == '4-2'")
+    ours = rows(
+        CORE, "groups", FULL, "items training_error_rate error_rate error_share disparity_ratio", "group == '4-2'"
+    )
     theirs = rows(CORE, "papers_variant", FULL, "disparity_ratio", "group == '4-2'")
     return ours.assign(ratio_as_the_papers_count=theirs.disparity_ratio.map("{:.2f}".format))
 

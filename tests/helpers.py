@@ -79,8 +79,9 @@ def made_up_study(output, *overrides, answer=geminates_never_after_e):
             (e.item, e.lemma, e.tags, e.form, answer(e, job, random), e.group, e.item in data.ablated, -0.1)
             for e in data.part("test")
         ]
+        fitted = {e.item for e in data.part("train") if answer(e, job, random) == e.form}
         job.folder.write_config(job.config())
-        storage.write(job.folder.path / runs.ITEMS, storage.tsv_lines([runs.ITEM_COLUMNS, *data.item_rows()]))
+        storage.write(job.folder.path / runs.ITEMS, storage.tsv_lines([runs.ITEM_COLUMNS, *data.item_rows(fitted)]))
         storage.write(job.folder.path / runs.PREDICTIONS, storage.tsv_lines([runs.PREDICTION_COLUMNS, *rows]))
         storage.write_json(job.folder.path / runs.METRICS, {"notes": data.notes})
     return made.study

@@ -57,6 +57,7 @@ class Condition:
     outputs: pd.DataFrame  # seed, row (a position in the lexicon), prediction, log_prob
     ablated: np.ndarray  # Over the lexicon, as is each seed's mask below.
     trained: Mapping[int, np.ndarray] = field(default_factory=dict)
+    unfitted: Mapping[int, np.ndarray] = field(default_factory=dict)  # Trained on, and still wrong.
     identity: Mapping[str, Any] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
     is_outside: bool = False  # Another system's output: there are no runs to compare.

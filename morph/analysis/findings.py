@@ -9,6 +9,7 @@ from morph.analysis.rates import worst_group
 from morph.analysis.statistics import ALPHA
 
 FEWEST_LEMMAS = 6  # With fewer, not even a unanimous change reaches significance.
+_UNFITTED = 0.5
 
 
 def p_text(p: float) -> str:
@@ -28,6 +29,11 @@ def on_condition(accuracy: dict[str, Any], groups: pd.DataFrame) -> str:
     if worst is None:
         return f"{text} No group has more than its share of the errors."
     caveat = "" if worst.p * tested < ALPHA else f" Among {tested} groups, that could be chance."
+    if worst.get("training_error_rate", 0) > _UNFITTED:
+        caveat += (
+            f" It also misses {worst.training_error_rate:.0%} of the words of that group that it was trained on, so "
+            "removing them may change little; check any causal result with more training (recipe=thorough)."
+        )
     return (
         f"{text} It fails on {worst.errors} of the {worst['items']} items in group {worst.group}, which carries "
         f"{worst.error_share:.0%} of the errors: {worst.disparity_ratio:.1f} times its share of the items "

@@ -54,7 +54,9 @@ def outside_study(
             {"seed": 0, "row": range(len(gold)), "prediction": pd.Series(forms, dtype=object), "log_prob": np.nan}
         )
         named = {"model": name, "data": gold_path.name, "groups": grouping}
-        conditions.append(Condition(name, lexicon, outputs, ablated, trained, {"model": name}, named, is_outside=True))
+        conditions.append(
+            Condition(name, lexicon, outputs, ablated, trained, {}, {"model": name}, named, is_outside=True)
+        )
     return Study(gold_path.name, conditions, list(dict.fromkeys(notes)))
 
 

@@ -81,7 +81,16 @@ def by_group(condition: Condition) -> pd.DataFrame:
         table.loc[counts.index, counts.columns] = counts
     table.insert(0, "condition", condition.name)
     table.insert(2, "ablated", removed.to_numpy())
-    return table
+    return table.assign(training_error_rate=_training_error_rates(condition)) if condition.unfitted else table
+
+
+def _training_error_rates(condition: Condition) -> np.ndarray:
+    """By group. It tells a class that the model cannot generalise from one that it never fitted."""
+    groups = pd.factorize(condition.lexicon.items.group, sort=True)[0]
+    missed, trained = (
+        np.bincount(groups, np.sum(list(masks.values()), 0)) for masks in (condition.unfitted, condition.trained)
+    )
+    return share(missed, trained)
 
 
 def worst_group(groups: pd.DataFrame) -> "pd.Series[Any] | None":

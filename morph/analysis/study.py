@@ -110,9 +110,9 @@ def _read_condition(name: str, seeds: Sequence[_Run], lexicons: dict[str, Lexico
     if key not in lexicons:
         lexicons[key] = Lexicon(_read_table(first.folder.path / runs.ITEMS, ["item", *_WORDS]).set_index("item"))
     index = lexicons[key].items.index
-    outputs, trained = [], {}
+    outputs, trained, unfitted = [], {}, {}
     for run in seeds:
-        items = _read_table(run.folder.path / runs.ITEMS, ["item", "split", "trained", "ablated"])
+        items = _read_table(run.folder.path / runs.ITEMS, ["item", "split", "trained", "fitted", "ablated"])
         if not np.array_equal(items["item"].to_numpy(), index.to_numpy()):
             raise MorphError(f"{run.folder.path / runs.ITEMS}: not the items that the other runs on this data have")
         table = _read_table(run.folder.path / runs.PREDICTIONS, ["item", "prediction", "log_prob"])
@@ -127,5 +127,6 @@ def _read_condition(name: str, seeds: Sequence[_Run], lexicons: dict[str, Lexico
             pd.DataFrame({"seed": run.seed, "row": rows, "prediction": table.prediction, "log_prob": log_probs})
         )
         trained[run.seed] = items.trained.to_numpy() == "true"
+        unfitted[run.seed] = trained[run.seed] & (items.fitted.to_numpy() != "true")
     ablated = items.ablated.to_numpy() == "true"
-    return Condition(name, lexicons[key], pd.concat(outputs), ablated, trained, first.identity, first.labels)
+    return Condition(name, lexicons[key], pd.concat(outputs), ablated, trained, unfitted, first.identity, first.labels)

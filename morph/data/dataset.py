@@ -1,6 +1,6 @@
 """From settings to the examples of one run: load, group, split, ablate, then change script."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
@@ -24,11 +24,11 @@ class Dataset:
         withheld = self.withheld if ablate and split != "test" else ()
         return [example for example in self.written if example.split == split and example.item not in withheld]
 
-    def item_rows(self) -> list[tuple[object, ...]]:
-        """The rows of items.tsv."""
+    def item_rows(self, fitted: Container[str]) -> list[tuple[object, ...]]:
+        """The rows of items.tsv. `fitted` are the training items that the model gets right."""
         return [
             (e.item, e.lemma, e.tags, e.form, e.group, e.split, e.split == "train" and e.item not in self.withheld,
-             e.item in self.ablated, source.lemma, source.form)
+             e.item in fitted, e.item in self.ablated, source.lemma, source.form)
             for e, source in zip(self.written, self.examples, strict=True)
         ]  # fmt: skip
 

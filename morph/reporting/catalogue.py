@@ -8,7 +8,8 @@ TABLES = {
     "groups": (
         "Errors by group",
         "The disparity ratio is a group's share of the errors over its share of the evaluated items. "
-        "p is the one-sided exact binomial test, not corrected for the number of groups.",
+        "p is the one-sided exact binomial test, not corrected for the number of groups. The training error rate is "
+        "on the words that the model was trained on: where it is high, the group was never fitted.",
     ),
     "gains": (
         "Ablations and controls",

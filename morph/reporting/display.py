@@ -9,7 +9,7 @@ from morph.storage import is_missing
 
 UNDEFINED = "n/a"
 _PERCENT = {"accuracy", "whole_fold_accuracy", "baseline_accuracy", "sd", "error_rate", "error_share", "share",
-            "overlap", "error_reduction"}  # fmt: skip
+            "overlap", "training_error_rate", "error_reduction"}  # fmt: skip
 _POINTS = {"gain", "composition", "training", "detectable"}
 
 

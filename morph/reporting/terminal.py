@@ -49,7 +49,9 @@ def print_summary(diagnosis: Diagnosis) -> None:
         .sort_index()
     )
     title = TABLES["groups"][0] + (f" (the {_GROUPS_SHOWN} with most errors)" if len(worst) < len(groups) else "")
-    print_table(title, worst.filter(regex="^(condition|group|ablated|items|errors|disparity_ratio.*)$"))
+    print_table(
+        title, worst.filter(regex="^(condition|group|ablated|items|errors|disparity_ratio.*|training_error_rate)$")
+    )
     for name in ("gains", "contrasts"):
         if name in tables:
             print_table(

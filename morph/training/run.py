@@ -52,8 +52,9 @@ def run(job: Job, device: torch.device, tracker: Tracker) -> None:
         (e.item, e.lemma, e.tags, e.form, best.form, e.group, e.item in dataset.ablated, best.log_prob)
         for e, best in zip(test, predictions, strict=True)
     ]
+    fitted = {e.item for e, best in zip(data.train, _best(model, data.train), strict=True) if best.form == e.form}
     checkpoint.save_model(folder / runs.MODEL, model, sorted({example.tags for example in data.train}))
-    storage.write(folder / runs.ITEMS, storage.tsv_lines([runs.ITEM_COLUMNS, *dataset.item_rows()]))
+    storage.write(folder / runs.ITEMS, storage.tsv_lines([runs.ITEM_COLUMNS, *dataset.item_rows(fitted)]))
     storage.write(folder / runs.PREDICTIONS, storage.tsv_lines([runs.PREDICTION_COLUMNS, *rows]))
     if corpus.covered:
         answers = zip(corpus.covered, _best(model, corpus.covered), strict=True)

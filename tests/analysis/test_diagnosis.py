@@ -48,7 +48,7 @@ def test_a_gain_is_its_two_parts_by_the_designs_formula(diagnosis):
 
 def test_findings_say_what_the_numbers_do(diagnosis):
     text = "\n".join(diagnosis.findings)
-    assert "items in group 4-2" in text
+    assert "items in group 4-2" in text and "also misses 100% of the words of that group that it was trained on" in text
     assert "pgt minus_4_2 against pgt full" in text and "it is better" in text
     assert "lst full against pgt full, on retained items: there is no detectable effect" in text
 
