@@ -117,7 +117,7 @@ class Bench:
         )
 
     def prediction(self) -> Iterator[Result]:
-        """Both models have the size of the peer's in the sweep. The words are new: one verb's start with another's end."""
+        """Both models have the size of the peer's in the sweep. Each word is one verb's start and another's end."""
         lemmas, draw = read(EMBEDDED).lemma.tolist(), random.Random(0).choice
         words = list(dict.fromkeys((draw(lemmas)[:2] + draw(lemmas)[2:],) for _ in range(2 * WORDS)))[:WORDS]
         size = [f"recipe.{key}={peer.SMALL[key]}" for key in ("layers", "width", "feedforward", "heads")]

@@ -18,6 +18,8 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 LONGEST_LINE = 100_000
 
 _ENCODINGS = ["utf_8", "utf_16", "cp932"]
+_KANA = {"Hiragana", "Katakana", "CJK Symbols and Punctuation"}
+_ADVICE = "save it as UTF-8 or name its encoding (data.encoding= or --encoding)"
 _SAMPLE_BYTES = 1 << 20
 _INVISIBLE = re.compile("[\ufeff\u200b]")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
@@ -65,19 +67,21 @@ class _Replayed(io.RawIOBase):
         return len(data)
 
 
+def _encoding(start: bytes, name: str) -> str:
+    if len(start) == _SAMPLE_BYTES:  # The sample must not end inside a character.
+        end = start.rfind(b"\n")
+        start = start[: end & ~1 if b"\0" in start else end]
+    matches = charset_normalizer.from_bytes(start, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+    # Word lists are not prose, so the library's ranking is no guide, and much else is valid Shift_JIS by accident.
+    fitting = [match.encoding for match in matches if match.encoding != "cp932" or _KANA & set(match.alphabets)]
+    if not fitting:
+        raise MorphError(f"{name}: not UTF-8, UTF-16 or Shift_JIS text; {_ADVICE}")
+    return min(fitting, key=_ENCODINGS.index)
+
+
 def _lines(stream: BinaryIO, name: str, encoding: str | None) -> Iterator[str]:
-    advice = "save it as UTF-8 or name its encoding (data.encoding= or --encoding)"
     start = stream.read(_SAMPLE_BYTES)
-    # The sample must not end inside a character.
-    whole = start if len(start) < _SAMPLE_BYTES else start[: start.rfind(b"\n")]
-    if encoding is None:
-        sample = whole[: len(whole) & ~1] if b"\0" in whole else whole
-        match = charset_normalizer.from_bytes(
-            sample, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False
-        ).best()
-        if match is None:
-            raise MorphError(f"{name}: not UTF-8, UTF-16 or Shift_JIS text; {advice}")
-        encoding = match.encoding
+    encoding = encoding or _encoding(start, name)
     try:
         text = io.TextIOWrapper(io.BufferedReader(_Replayed(start, stream)), encoding, errors="replace")
     except LookupError:
@@ -86,7 +90,7 @@ def _lines(stream: BinaryIO, name: str, encoding: str | None) -> Iterator[str]:
         if len(line) > LONGEST_LINE:
             raise MorphError(f"{name}:{number}: the line is longer than {LONGEST_LINE:,} characters")
         if "\ufffd" in line or "\0" in line:
-            raise MorphError(f"{name}:{number}: damaged text, or not {encoding}; {advice}")
+            raise MorphError(f"{name}:{number}: damaged text, or not {encoding}; {_ADVICE}")
         yield line.lstrip("\ufeff")
 
 
@@ -143,7 +147,11 @@ def _workbook(stream: BinaryIO, name: str, sheet: str | None) -> Iterable[tuple[
 
     try:
         book = CalamineWorkbook.from_filelike(stream)
-        filled = {title: page for title in book.sheet_names if (page := book.get_sheet_by_name(title)).height}
+        filled = {
+            title: page
+            for title in book.sheet_names
+            if (page := book.get_sheet_by_name(title, load_merged_cells=False)).height
+        }
     except CalamineError as error:
         raise MorphError(f"{name}: not a readable workbook ({error})") from None
     if sheet not in filled if sheet else len(filled) > 1:

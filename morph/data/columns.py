@@ -87,8 +87,8 @@ def _guess(sample: Sequence[Row], name: str) -> dict[str, int]:
     def column(index: int) -> list[str]:
         return [row.cells[index] for row in sample if index < len(row.cells) and row.cells[index]]
 
-    def is_tags(index: int) -> bool:
-        return 2 * sum(map(looks_like_tags, column(index))) > len(column(index)) and likeness(index) < 50
+    def mostly_tags(index: int) -> bool:
+        return 2 * sum(map(looks_like_tags, column(index))) > len(column(index))
 
     def likeness(index: int) -> float:
         pairs = [(row.cells[first], row.cells[index]) for row in sample if index < len(row.cells)]
@@ -99,7 +99,9 @@ def _guess(sample: Sequence[Row], name: str) -> dict[str, int]:
     lemmas = column(first)
     if rest and 2 * sum(cell.isdigit() for cell in lemmas) > len(lemmas):
         raise MorphError(f"{name}:{sample[0].line}: the first column holds numbers, not lemmas; {_HOW}")
-    tags = [index for index in rest[:2] if is_tags(index)]
+    if rest and mostly_tags(first) and not any(mostly_tags(index) or likeness(index) >= 50 for index in rest[:2]):
+        raise MorphError(f"{name}:{sample[0].line}: the first column holds tags, not lemmas; {_HOW}")
+    tags = [index for index in rest[:2] if mostly_tags(index) and likeness(index) < 50]
     words = [index for index in rest[:2] if index not in tags]
     if len(tags) > 1 or len(words) > 1:
         # A class label taken for tags would hand the model its answer.

@@ -1,8 +1,10 @@
 """The one reader that every command shares."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -94,6 +96,8 @@ class Table:
             form, group, spelling, split, ablated = rest or [""] * 5
             check_word(lemma, "lemma", place)
             check_word(tags or NO_TAGS, "tag bundle", place)
+            if forms and not any([tags, *rest]):
+                raise MorphError(f"{place}: the form is missing; if {lemma[:40]!r} is a title or a note, remove it")
             if forms:
                 check_word(form, "form", place)
                 check_word(spelling or lemma, "spelling", place)
@@ -108,7 +112,14 @@ class Table:
             if split and split.lower() not in _SPLITS:
                 raise MorphError(f"{place}: the split is {split!r}, not train, dev or test")
             split = split and _SPLITS[split.lower()]
-            yield Example(lemma, form, tags or NO_TAGS, group, spelling, split, "", place, ablated.lower() == "true")
+            tags, group = _label(tags) or NO_TAGS, _label(group)
+            yield Example(lemma, form, tags, group, spelling, split, "", place, ablated.lower() == "true")
+
+
+@lru_cache(maxsize=4096)
+def _label(text: str) -> str:
+    """One class must not become two because a row has full-width signs, or 1.0 for 1."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", unicodedata.normalize("NFKC", text))
 
 
 def check_word(word: str, role: str, place: str) -> None:

@@ -101,6 +101,10 @@ def test_other_encodings_are_refused_until_named():
     content = "müssen\tmußte\nBär\tBären\nblühen\tblühte\n".encode("cp1252")
     with pytest.raises(MorphError, match="encoding"):
         read(content)
+    for short in ("Kätzchen\tKätzchens".encode("cp1252"), "あく\tあいた".encode("euc_jp")):  # Both are valid Shift_JIS.
+        with pytest.raises(MorphError, match="encoding"):
+            read(short)
+    assert read("sümüğümüzün\tx") == [("sümüğümüzün", "x", "_")]
     assert read(content, encoding="cp1252")[0] == ("müssen", "mußte", "_")
 
 
@@ -119,6 +123,7 @@ def test_a_file_larger_than_the_sample_is_decoded_whole(encoding):
         ("かく\tかいた\t1\nける\tけった\t4-2\n", "words.tsv:1: cannot tell which columns"),
         ("Infinitiv\tPräteritum\ngehen\tging\nsehen\tsah\n", "words.tsv:1: this looks like a header"),
         ("動詞\t過去\nかく\tかいた\n", "words.tsv:1: this looks like a header"),
+        ("V;PST\twalk\nV;PST\ttalk\n", "words.tsv:1: the first column holds tags"),
         ("lemma\tform\tform\na\tb\tc\n", "two columns are named"),
         ("a\tab\tN;PL\nb\tbb\tN;PL\nc\tN;PL\tcb\n", "words.tsv:3: the form and the tags"),
         ('lemma,form\n"a,ab\nb,bb\n', "words.tsv:2: a quote"),
@@ -143,6 +148,11 @@ def test_a_workbook_with_two_filled_sheets_needs_a_choice():
     with pytest.raises(MorphError, match="choose one of its sheets"):
         read(content, "words.xlsx")
     assert read(content, "words.xlsx", sheet="Sheet2") == ENGLISH
+
+
+def test_a_label_typed_in_two_ways_is_one_label():
+    content = "lemma,form,group\na,b,4-2\nc,d,４－２\ne,f,1\ng,h,1.0\n".encode()
+    assert [e.group for e in Table(io.BytesIO(content), "x", ReadOptions()).examples()] == ["4-2", "4-2", "1", "1"]
 
 
 def test_skipped_rows_are_reported(tmp_path):

@@ -78,7 +78,7 @@ def test_the_hash_covers_what_affects_the_result_and_nothing_else(verbs, tmp_pat
 
 def test_the_default_runs_hash_is_stable():
     """If this fails, every user's finished runs would be trained again. Give a new option a neutral default."""
-    assert name() == "pgt-full-seed0-HASH"
+    assert name() == "pgt-full-seed0-6fb8051ac5"
 
 
 def test_an_altered_preset_says_so():
