@@ -30,6 +30,8 @@ _PRIVATE: dict[str, Any] = {
 
 
 class Tracker:
+    _may_be_online = True  # A worker waits for an unreachable service once, not before every run.
+
     def __init__(self, settings: Settings, study: Path, name: str, job_type: str, config: Mapping[str, Any]) -> None:
         self.trouble: str | None = None
         self._run: Any = None
@@ -61,8 +63,9 @@ class Tracker:
             self._run.define_metric("train/*", step_metric="step")
             self._run.define_metric("dev/*", step_metric="step")
 
-        if mode in {"auto", "online"}:
+        if mode in {"auto", "online"} and Tracker._may_be_online:
             self._try(lambda: start("online") if is_logged_in() else None)
+            Tracker._may_be_online = self._run is not None
         if self._run is None:
             self._try(lambda: start("offline"))
 

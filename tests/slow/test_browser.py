@@ -4,11 +4,15 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import morph
+from tests.helpers import made_up_study
 
 pytestmark = pytest.mark.slow
 
 
-def test_the_error_browser_filters_offline(made_study, tmp_path):
+def test_the_error_browser_filters_offline(verbs, tmp_path):
+    made_study = made_up_study(
+        tmp_path, f"data.path={verbs}", "seed=range(10)", "model=pgt,lst", "ablation=full,minus_4_2"
+    )
     diagnosis = morph.diagnose(morph.load_study(made_study))
     errors = diagnosis.tables["errors"]
     alone = shutil.copy(morph.write_report(diagnosis, tmp_path / "report"), tmp_path / "alone.html")

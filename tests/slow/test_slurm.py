@@ -75,7 +75,9 @@ def slurm(tmp_path_factory, monkeypatch):
                 daemon.wait(30)
 
 
-def test_a_requeued_job_continues_to_the_same_predictions(slurm, verbs, tmp_path):
+# Pre-emption requeues a job outright. Before a time limit, Slurm sends USR2 and the job requeues itself.
+@pytest.mark.parametrize("blow", ["scontrol requeue", "scancel --signal=USR2"])
+def test_a_requeued_job_continues_to_the_same_predictions(slurm, verbs, tmp_path, blow):
     arguments = [f"data.path={verbs}", f"output={tmp_path}", "seed=0,1", "recipe.steps=1500", *TINY]
     variables = ["STUDY=cluster", "PARTITION=debug", "GPUS=0", "TIME=10", "WIDTH=2", f"VENV={sys.prefix}"]
     sweep = subprocess.Popen(
@@ -85,7 +87,7 @@ def test_a_requeued_job_continues_to_the_same_predictions(slurm, verbs, tmp_path
         study = tmp_path / "cluster"
         wait_for(lambda: list(study.glob(f"*seed0*/{runs.RESUME}")))
         job = ask("squeue", "-h", "-o", "%F").split()[0] + "_0"
-        subprocess.run(["scontrol", "requeue", job], check=True)
+        subprocess.run([*blow.split(), job], check=True)
         wait_for(lambda: ask("squeue", "-h", "-j", job, "-o", "%T") == "PENDING")
         ask("scontrol", "hold", job)
         wait_for(lambda: predictions(study) and list(study.glob(f"*/{runs.METRICS}")))
