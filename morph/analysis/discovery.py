@@ -62,7 +62,7 @@ def _endings(lemma: str) -> set[str]:
 
 
 def _search(condition: Condition, error_rates: "pd.Series[float]") -> Iterator[tuple[Slice, np.ndarray, float]]:
-    """The best distinct slices, with their rows in the lexicon and their Bonferroni-corrected p-values."""
+    """The best distinct slices, with their rows in the lexicon and their corrected p-values."""
     rows, errors = error_rates.index.to_numpy(), error_rates.to_numpy()
     examples = [condition.lexicon.examples[row] for row in rows]
     units = condition.lexicon.items.unit.to_numpy()[rows]
@@ -84,8 +84,9 @@ def _search(condition: Condition, error_rates: "pd.Series[float]") -> Iterator[t
     slices = slices.join(members.groupby(["key", "unit"]).error.mean().groupby("key").agg(lemmas="size", wrong="sum"))
     slices = slices[(slices.lemmas >= FEWEST_LEMMAS) & (slices["size"] <= LARGEST_SHARE * len(rows))]
     chance = pd.Series(errors).groupby(units).mean().mean()
-    p = binomial_p(slices.wrong.to_numpy(), slices.lemmas.to_numpy(), chance) * slices.fingerprint.nunique()
-    slices = slices.assign(p=p)[p < ALPHA].sort_values(["p", "fingerprint"])
+    p = binomial_p(slices.wrong.to_numpy(), slices.lemmas.to_numpy(), chance)
+    p *= _tests_that_count(chance ** slices.drop_duplicates("fingerprint").lemmas.to_numpy())
+    slices = slices.assign(p=p)[p < ALPHA].sort_values(["p", "size", "fingerprint"], ascending=[True, False, True])
 
     def named(key: int) -> Slice:
         codes = np.unravel_index(key, [len(names) for _, names in facets])
@@ -101,6 +102,12 @@ def _search(condition: Condition, error_rates: "pd.Series[float]") -> Iterator[t
             yield min(map(named, twins.index), key=_clumsiness), rows[inside], float(twins.p.iloc[0])
             if shown == _SHOWN:
                 return
+
+
+def _tests_that_count(least_p: np.ndarray) -> int:
+    """Tarone's (1990) Bonferroni factor: a slice too small ever to reach significance cannot raise a false alarm."""
+    factors = np.arange(1, len(least_p) + 2)
+    return int(factors[np.searchsorted(np.sort(least_p), ALPHA / factors, "right") <= factors][0])
 
 
 def _clumsiness(chosen: Slice) -> tuple[object, ...]:

@@ -1,7 +1,7 @@
 """The change between a lemma and its form, found with no knowledge of the language.
 
 A change is a list of parts, each `old>new` with 0 for nothing: `-y>-ied` is a suffix, `0>ge-` a prefix and `-i->-a-`
-stem-internal. `~` repeats the stem's last character, as in stop, stopped: `0>-~ed`.
+stem-internal. `~` repeats the stem's last consonant, as in stop, stopped: `0>-~ed`.
 """
 
 import unicodedata
@@ -40,7 +40,7 @@ def change(lemma: str, form: str) -> Change:
         parts.append(_part(lemma[start + size : stop], form[form_start + size : form_stop], "-{}-"))
     start, form_start, size = blocks[-1]
     old, new = lemma[start + size :], form[form_start + size :]
-    if not old and len(new) > 1 and new[0] == lemma[-1]:
+    if not old and len(new) > 1 and new[0] == lemma[-1] and anyascii(new[0])[-1:] not in "aeiou":
         new = "~" + new[1:]
     found = tuple(part for part in [*parts, _part(old, new, "-{}")] if part)
     return Change(" ".join(found), found, len(blocks) > 1, len(old))

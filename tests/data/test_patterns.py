@@ -11,6 +11,7 @@ from morph.data.tags import features
     [
         ("walk", "walked", "0>-ed"),
         ("stop", "stopped", "0>-~ed"),
+        ("ski", "skiing", "0>-ing"),
         ("cry", "cried", "-y>-ied"),
         ("sing", "sang", "-i->-a-"),
         ("put", "put", "unchanged"),
