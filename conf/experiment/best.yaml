@@ -3,5 +3,6 @@
 hydra:
   sweeper:
     params:
+      recipe: thorough
       remedy: best
       seed: range(10)

@@ -1,3 +1,3 @@
 # Mix the rule learner's probabilities into the model's.
 vote:
-  weight: 0.6
+  weights: [0.6, 0.4, 0.2] # Each run takes the first that does best on its dev set.

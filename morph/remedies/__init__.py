@@ -13,7 +13,7 @@ from morph.settings import Section
 
 
 class BaseRemedy(Section):
-    """Its fields are the remedy's options. The hooks are given training examples alone."""
+    """Its fields are the remedy's options. No hook is given a test item."""
 
     def resample(self, examples: list[Example], random: np.random.Generator) -> list[Example]:
         """Examples to train on besides the real ones."""
@@ -22,7 +22,7 @@ class BaseRemedy(Section):
     def network_options(self) -> dict[str, Any]:
         return {}
 
-    def wrap(self, model: Model, examples: list[Example]) -> Model:
+    def wrap(self, model: Model, train: list[Example], dev: list[Example]) -> Model:
         return model
 
 

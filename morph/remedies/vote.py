@@ -12,7 +12,13 @@ from morph.remedies import BaseRemedy
 
 
 class Remedy(BaseRemedy):
-    weight: Annotated[float, Field(gt=0, lt=1)]
+    # The rules' weight. How far they can be trusted depends on the language, so a run takes the first best on dev.
+    weights: Annotated[list[Annotated[float, Field(gt=0, lt=1)]], Field(min_length=1)]
 
-    def wrap(self, model: Model, examples: list[Example]) -> Model:
-        return VotingModel(model, RuleModel(examples), self.weight)
+    def wrap(self, model: Model, train: list[Example], dev: list[Example]) -> Model:
+        rules = RuleModel(train)
+
+        def right_on_dev(voting: VotingModel) -> int:
+            return sum(ranked[0].form == e.form for e, ranked in zip(dev, voting.predict(dev), strict=True))
+
+        return max((VotingModel(model, rules, weight) for weight in self.weights), key=right_on_dev)

@@ -30,7 +30,7 @@ def fit(
     else:
         model, facts = _fit_network(data, device, bf16, resume, report)
     for remedy in data.remedies:
-        model = remedy.wrap(model, data.train)
+        model = remedy.wrap(model, data.train, data.dev)
     return model, facts
 
 
