@@ -80,7 +80,7 @@ def _add_condition(
     if not leads:
         return []
     slices, worst = discover(condition), rates.worst_group(groups)
-    if not condition.is_outside:
+    if condition.lexicon.is_japanese and not condition.is_outside:
         parts["papers_variant"].append(rates.papers_variant(condition))
     parts["subsets"].append(pd.DataFrame(rates.by_novelty(condition)))
     parts["discovery"].append(pd.DataFrame(slices))
