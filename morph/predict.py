@@ -37,7 +37,7 @@ def main() -> None:
 
         inflector = Inflector(arguments.run)
         table = Table(stream, "standard input" if arguments.file == "-" else arguments.file, read_options(arguments))
-        for chunk in inflector.stream(table.examples(forms=False), beam):
+        for chunk in inflector.stream(table.inputs(), beam):
             rows = [(e.lemma, e.tags, *found)[:columns] for e, ranked in chunk for found in ranked[:n_best]]
             sys.stdout.write(tsv_lines(rows))
     for note in table.notes:

@@ -141,3 +141,8 @@ def test_audit(tmp_path):
     assert re.search(r"58 +\S+% +4-2", printed)
     for expected in ("duplicates: 1", "conflicts: 1", "suspect forms: 1", f"{path}:1: したむく → したみいた"):
         assert expected in printed
+
+
+def test_many_words_keep_their_order(sweep):
+    inflector, lemmas = Inflector(sweep.run), [verb.lemma for verb in FEW_VERBS]
+    assert inflector.inflect(lemmas * 40) == inflector.inflect(lemmas) * 40

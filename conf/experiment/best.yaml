@@ -1,5 +1,5 @@
 # @package _global_
-# The most accurate settings found.
+# The remedies that did best on the tuning verbs. docs/results.md has their score.
 hydra:
   sweeper:
     params:

@@ -88,32 +88,36 @@ class Table:
                         raise MorphError(f"{place}: the spreadsheet turned a cell into {cell}; format it as text")
                 yield place, picked
 
-    def examples(self, forms: bool = True) -> Iterator[Example]:
-        """With `forms` off, only the lemma and tags are read."""
-        self.require(*(("lemma", "form") if forms else ("lemma",)))
-        roles = ("lemma", "tags", "form", "group", "spelling", "split", "ablated") if forms else ("lemma", "tags")
-        for place, (lemma, tags, *rest) in self.records(roles):
-            form, group, spelling, split, ablated = rest or [""] * 5
+    def inputs(self) -> Iterator[Example]:
+        """Lemmas and tags alone."""
+        self.require("lemma")
+        for place, (lemma, tags) in self.records(("lemma", "tags")):
+            yield Example(check_word(lemma, "lemma", place), "", _tags(tags, place), place=place)
+
+    def examples(self) -> Iterator[Example]:
+        self.require("lemma", "form")
+        roles = ("lemma", "form", "tags", "group", "spelling", "split", "ablated")
+        for place, (lemma, form, tags, group, spelling, split, ablated) in self.records(roles):
             check_word(lemma, "lemma", place)
-            check_word(tags or NO_TAGS, "tag bundle", place)
-            if forms and not any([tags, *rest]):
+            if not (form or tags or group):
                 raise MorphError(f"{place}: the form is missing; if {lemma[:40]!r} is a title or a note, remove it")
-            if forms:
-                check_word(form, "form", place)
-                check_word(spelling or lemma, "spelling", place)
+            check_word(form, "form", place)
+            check_word(spelling or lemma, "spelling", place)
             if (
                 not (self.columns.header or self.mapped)
                 and tags
-                and forms
                 and looks_like_tags(form)
                 and not looks_like_tags(tags)
             ):
                 raise MorphError(f"{place}: the form and the tags seem to have changed places")
             if split and split.lower() not in _SPLITS:
                 raise MorphError(f"{place}: the split is {split!r}, not train, dev or test")
-            split = split and _SPLITS[split.lower()]
-            tags, group = _label(tags) or NO_TAGS, _label(group)
+            tags, group, split = _tags(tags, place), _label(group), split and _SPLITS[split.lower()]
             yield Example(lemma, form, tags, group, spelling, split, "", place, ablated.lower() == "true")
+
+
+def _tags(cell: str, place: str) -> str:
+    return _label(check_word(cell, "tag bundle", place)) if cell else NO_TAGS
 
 
 @lru_cache(maxsize=4096)
@@ -122,11 +126,12 @@ def _label(text: str) -> str:
     return re.sub(r"^(\d+)\.0+$", r"\1", unicodedata.normalize("NFKC", text))
 
 
-def check_word(word: str, role: str, place: str) -> None:
+def check_word(word: str, role: str, place: str) -> str:
     if not word:
         raise MorphError(f"{place}: the {role} is missing")
     if len(word) > LONGEST_WORD:
         raise MorphError(f"{place}: the {role} has {len(word):,} characters; the limit is {LONGEST_WORD}")
+    return word
 
 
 def read_corpus(path: Path, options: ReadOptions, covered: bool = False) -> Corpus:
@@ -134,7 +139,7 @@ def read_corpus(path: Path, options: ReadOptions, covered: bool = False) -> Corp
     with path.open("rb") as stream:
         table = Table(stream, str(path), options)
         if covered and not table.has("form"):
-            return Corpus([], table.notes, list(table.examples(forms=False)))
+            return Corpus([], table.notes, list(table.inputs()))
         examples = list(table.examples())
     if not examples:
         raise MorphError(f"{path}: the file has a header but no rows")

@@ -1,7 +1,9 @@
 """A finished run's model, ready to use."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import islice, repeat
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice, repeat
 from os import PathLike
 from pathlib import Path
 
@@ -17,7 +19,7 @@ from morph.models.checkpoint import load_model
 from morph.models.interface import Hypothesis
 
 WIDEST_BEAM = 100
-_CHUNK = 20_000
+_CHUNK = 10_000
 
 
 class Inflector:
@@ -56,8 +58,18 @@ class Inflector:
         """A chunk at a time, so that memory does not grow with the input."""
         if not 1 <= beam <= WIDEST_BEAM:
             raise MorphError(f"the beam must be between 1 and {WIDEST_BEAM}")
-        examples = iter(examples)
-        while chunk := list(islice(examples, _CHUNK // beam)):
+        # While one chunk is predicted, the last is written and the next is read.
+        with ThreadPoolExecutor(1) as background:
+            running: deque[tuple[list[Example], Future[list[list[Hypothesis]]]]] = deque()
+            for chunk in chain(self._chunks(iter(examples), _CHUNK // beam), [None]):
+                if chunk:
+                    running.append((chunk, background.submit(self._model.predict, chunk, beam)))
+                while len(running) > bool(chunk):
+                    done, future = running.popleft()
+                    yield list(zip(done, future.result(), strict=True))
+
+    def _chunks(self, examples: Iterator[Example], size: int) -> Iterator[list[Example]]:
+        while chunk := list(islice(examples, size)):
             if len(self._bundles) == 1:  # The model makes one form, so its tags go without saying.
                 (only,) = self._bundles
                 chunk = [
@@ -65,7 +77,7 @@ class Inflector:
                 ]
             for example in {example.tags: example for example in reversed(chunk)}.values():
                 self._check_tags(example)
-            yield list(zip(chunk, self._model.predict(chunk, beam), strict=True))
+            yield chunk
 
     def _check_tags(self, example: Example) -> None:
         """With no tag that it knows, the model could only guess which form is wanted."""

@@ -32,9 +32,12 @@ def search(network: Network, source: Source, limits: Tensor, beam: int) -> tuple
         log_probs, memory = network.decode(ids[:, -1:], Grid(len(ids), 1), memory)
         ended = (ids[:, -1] == END) & (step > 0)
         closing = ended | (limits[words] <= step).repeat_interleave(beam)
-        log_probs[closing, END + 1 :] = IMPOSSIBLE
-        log_probs[ended, END] = 0
-        if network.copies:  # Columns past a lemma's end stand for nothing.
+        if closing.any():
+            log_probs[:, END + 1 :].masked_fill_(closing[:, None], IMPOSSIBLE)
+            log_probs[:, END].masked_fill_(ended, 0)
+        if (
+            network.copies and beam > 1
+        ):  # Columns past a lemma's end stand for nothing, and a wide beam could reach them.
             places = torch.arange(source.grid.length, device=device)
             beyond = (places >= source.lemma_lengths[words] - 1).repeat_interleave(beam, 0)
             log_probs[:, network.size :].masked_fill_(beyond, 2 * IMPOSSIBLE)
