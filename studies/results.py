@@ -134,8 +134,8 @@ def main() -> None:
         return f"<!-- {match[1]} -->\n{markdown(TABLES[match[1]]())}<!-- end -->"
 
     PAGE.write_text(re.sub(r"<!-- ([\w-]+) -->.*?<!-- end -->", fill, PAGE.read_text(), flags=re.DOTALL))
-    corpus = diagnosis("corpus").study
-    models = replace(corpus, conditions=[corpus[f"{model} full"] for model in ("pgt", "lst", "rules")])
+    papers = diagnosis("papers").study
+    models = replace(papers, conditions=[papers[f"{model} full"] for model in ("pgt", "lst", "rules")])
     (figure,) = (figure for figure in render(morph.diagnose(models)) if figure.name == "error_rate")
     PAGE.with_name("error_rate.png").write_bytes(figure.png)
 
