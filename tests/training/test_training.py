@@ -61,10 +61,10 @@ def test_every_example_is_seen_equally_often_whatever_the_order_of_asking():
     def batches(seed):
         return Batches(FEW_VERBS[:50], Vocabulary.of(FEW_VERBS), 8, seed, CPU)
 
-    rows = [batches([0, 0]).rows(step).tolist() for step in range(50)]
-    assert set(Counter(row for batch in rows for row in batch).values()) == {8}
+    rows = [batches([0, 0]).rows(step).tolist() for step in range(100)]
+    assert set(Counter(row for batch in rows for row in batch).values()) == {16}
     backwards = batches([0, 0])
-    assert [backwards.rows(step).tolist() for step in reversed(range(50))] == rows[::-1]
+    assert [backwards.rows(step).tolist() for step in reversed(range(100))] == rows[::-1]
     assert batches([0, 1]).rows(0).tolist() != rows[0]
 
 
@@ -98,8 +98,8 @@ def test_the_best_dev_weights_are_the_ones_tested(job, monkeypatch):
         made = job()
         return fit(data_of(made), CPU, False, made.folder.path / f"{accuracies}.ckpt", lambda *_: None)
 
-    (early, facts), (late, _) = fitted([0, 1, 0, 0, 0]), fitted([0, 0, 0, 0, 1])
-    assert facts["best_step"] == 9 and not same_weights(early, late)
+    (early, facts), (late, _) = fitted([0, 1, 0, 0]), fitted([0, 0, 0, 1])
+    assert facts["best_step"] == 11 and not same_weights(early, late)
 
 
 def test_metrics_by_group():
