@@ -33,6 +33,11 @@ class Grid(NamedTuple):
             used[np.flatnonzero(~used)[: -lengths.sum() % multiple]] = True
         return cls(len(lengths), int(lengths.max()), None if used.all() else to_device(np.flatnonzero(used), device))
 
+    def starts(self) -> np.ndarray:
+        """Where each word begins among the packed symbols, and where the last ends."""
+        firsts = np.arange(self.batch + 1) * self.length
+        return firsts if self.cells is None else np.searchsorted(self.cells.numpy(), firsts)
+
     def pack(self, padded: Tensor) -> Tensor:
         flat = padded.flatten(0, 1)  # batch * length, ...
         return flat if self.cells is None else flat.index_select(0, self.cells)
@@ -41,6 +46,11 @@ class Grid(NamedTuple):
         if self.cells is not None:
             packed = packed.new_zeros(self.batch * self.length, packed.size(1)).index_copy_(0, self.cells, packed)
         return packed.view(self.batch, self.length, -1)
+
+
+class Packed(NamedTuple):
+    symbols: Tensor  # symbols, values
+    grid: Grid
 
 
 class Sequences:

@@ -16,13 +16,16 @@ class Dropout:
         self.scale = 1 / (1 - rate)
         self._bits = np.random.SFC64(list(seed))
 
+    def draw(self, *shape: int) -> np.ndarray:
+        """Ones and zeros, four from each 64-bit draw; torch spends a slower draw on each."""
+        count = math.prod(shape)
+        draws = self._bits.random_raw(math.ceil(count / 4)).view(np.uint16)[:count]
+        return (draws >= min(round(self.rate * _LEVELS), _LEVELS - 1)).view(np.uint8).reshape(shape)
+
     def keep(self, like: Tensor) -> Tensor:
-        """Ones and zeros. On a CPU, four come from each 64-bit draw; torch spends a slower draw on each."""
         if like.is_cuda:
             return torch.empty_like(like).bernoulli_(1 - self.rate)
-        draws = self._bits.random_raw(math.ceil(like.numel() / 4)).view(np.uint16)[: like.numel()]
-        kept = (draws >= min(round(self.rate * _LEVELS), _LEVELS - 1)).view(np.uint8)
-        return torch.from_numpy(kept).view(like.shape).to(like.dtype)
+        return torch.from_numpy(self.draw(*like.shape)).to(like.dtype)
 
     def __call__(self, values: Tensor) -> Tensor:
         return values * self.keep(values).mul_(self.scale) if self.rate else values

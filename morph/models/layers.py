@@ -4,10 +4,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from morph.models.batches import Grid
+from morph.models import kernels
+from morph.models.batches import Grid, Packed
 from morph.models.dropout import Dropout
 
 KeysValues = tuple[Tensor, Tensor]  # each batch, heads, length, head width
+Attended = KeysValues | Packed  # The latter in training alone, for the kernel.
 
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None, dropout: Dropout) -> Tensor:
@@ -40,8 +42,15 @@ class Attention(nn.Module):
         parts = padded.permute(2, 0, 3, 1, 4)  # part, batch, heads, length, head width
         return (parts.contiguous() if grid.length > 1 else parts).unbind()
 
-    def merge(self, states: Tensor, attended: Tensor, grid: Grid, dropout: Dropout) -> Tensor:
-        return dropout.add(states, self.output(grid.pack(attended.transpose(1, 2).flatten(2))))
+    def attend_padded(
+        self, queries: Tensor, grid: Grid, source: KeysValues, mask: Tensor | None, dropout: Dropout
+    ) -> Tensor:
+        return self.output(grid.pack(attend(queries, *source, mask, dropout).transpose(1, 2).flatten(2)))
+
+    def attend_packed(self, queries: Packed, source: Packed, mask: Tensor | None, dropout: Dropout) -> Tensor:
+        from morph.models.kernels import attention
+
+        return self.output(attention.attend(queries, source, self.heads, mask, dropout))
 
 
 class SelfAttention(Attention):
@@ -50,11 +59,15 @@ class SelfAttention(Attention):
 
     def forward(
         self, states: Tensor, grid: Grid, mask: Tensor | None, dropout: Dropout, past: KeysValues | None = None
-    ) -> tuple[Tensor, KeysValues]:
-        queries, keys, values = self.split(self.project(self.norm(states)), grid)
+    ) -> tuple[Tensor, Attended]:
+        normed = self.norm(states)
+        projected = Packed(self.project(normed), grid)
+        if past is None and kernels.attention_pays(normed, self.head_width):
+            return dropout.add(states, self.attend_packed(projected, projected, mask, dropout)), projected
+        queries, keys, values = self.split(*projected)
         if past is not None:
             keys, values = torch.cat([past[0], keys], 2), torch.cat([past[1], values], 2)
-        return self.merge(states, attend(queries, keys, values, mask, dropout), grid, dropout), (keys, values)
+        return dropout.add(states, self.attend_padded(queries, grid, (keys, values), mask, dropout)), (keys, values)
 
 
 class CrossAttention(Attention):
@@ -62,13 +75,19 @@ class CrossAttention(Attention):
         super().__init__(width, heads, inputs=1)
         self.project_source = nn.Linear(width, 2 * width)
 
-    def read(self, encoded: Tensor, grid: Grid) -> KeysValues:
-        keys, values = self.split(self.project_source(encoded), grid)
+    def read(self, encoded: Tensor, grid: Grid) -> Attended:
+        projected = Packed(self.project_source(encoded), grid)
+        if kernels.attention_pays(encoded, self.head_width):
+            return projected
+        keys, values = self.split(*projected)
         return keys, values
 
-    def forward(self, states: Tensor, grid: Grid, source: KeysValues, mask: Tensor, dropout: Dropout) -> Tensor:
-        (queries,) = self.split(self.project(self.norm(states)), grid)
-        return self.merge(states, attend(queries, *source, mask, dropout), grid, dropout)
+    def forward(self, states: Tensor, grid: Grid, source: Attended, mask: Tensor, dropout: Dropout) -> Tensor:
+        projected = Packed(self.project(self.norm(states)), grid)
+        if isinstance(source, Packed):
+            return dropout.add(states, self.attend_packed(projected, source, mask, dropout))
+        (queries,) = self.split(*projected)
+        return dropout.add(states, self.attend_padded(queries, grid, source, mask, dropout))
 
 
 class FeedForward(nn.Module):
@@ -79,7 +98,14 @@ class FeedForward(nn.Module):
         self.contract = nn.Linear(hidden, width)
 
     def forward(self, states: Tensor, dropout: Dropout) -> Tensor:
-        hidden = self.expand(self.norm(states))  # symbols, hidden
+        normed, units = self.norm(states), self.expand.out_features
+        if kernels.sparsity_pays(normed, units):
+            from morph.models.kernels.feedforward import SparseFeedForward
+
+            weights = self.expand.weight, self.expand.bias, self.contract.weight, self.contract.bias
+            kept = dropout.draw(len(states), units)
+            return dropout.add(states, SparseFeedForward.apply(normed, *weights, kept, dropout.scale))
+        hidden = self.expand(normed)  # symbols, hidden
         if dropout.rate:
             # Autograd need not see this mask or keep it: ReLU already stops the gradient wherever it gives zero.
             hidden.detach().mul_(dropout.keep(hidden))
@@ -109,10 +135,10 @@ class DecoderLayer(nn.Module):
         states: Tensor,
         grid: Grid,
         mask: Tensor | None,
-        source: KeysValues,
+        source: Attended,
         source_mask: Tensor,
         dropout: Dropout,
         past: KeysValues | None,
-    ) -> tuple[Tensor, KeysValues]:
+    ) -> tuple[Tensor, Attended]:
         states, present = self.attention(states, grid, mask, dropout, past)
         return self.feedforward(self.cross_attention(states, grid, source, source_mask, dropout), dropout), present

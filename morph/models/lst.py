@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from morph.models.batches import MASKED, Grid, Source, Target
 from morph.models.dropout import NO_DROPOUT, Dropout
-from morph.models.layers import DecoderLayer, EncoderLayer, KeysValues
+from morph.models.layers import Attended, DecoderLayer, EncoderLayer, KeysValues
 from morph.models.vocabulary import END, Vocabulary
 
 PLACEHOLDERS = 8  # Embeddings for unseen characters; neighbours in a lemma get different ones.
@@ -21,15 +21,16 @@ _DISTANCES = 12
 class Memory(NamedTuple):
     """What the decoder knows of its source and of its own output so far. Every tensor has the batch first."""
 
-    source: Sequence[KeysValues]
+    source: Sequence[Attended]
     source_mask: Tensor
     extra: Sequence[Tensor]  # For a subclass's output layer.
     position: int  # Of the next symbol.
-    past: Sequence[KeysValues] = ()
+    past: Sequence[Attended] = ()
 
     def select(self, rows: Tensor) -> "Memory":
-        def pairs(layers: Sequence[KeysValues]) -> list[KeysValues]:
-            return [(keys.index_select(0, rows), values.index_select(0, rows)) for keys, values in layers]
+        def pairs(layers: Sequence[Attended]) -> list[KeysValues]:
+            cached = cast(Sequence[KeysValues], layers)
+            return [(keys.index_select(0, rows), values.index_select(0, rows)) for keys, values in cached]
 
         extra = [tensor.index_select(0, rows) for tensor in self.extra]
         return Memory(pairs(self.source), self.source_mask[rows], extra, self.position, pairs(self.past))
