@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy  # It loads scipy.special at first use, which a training run never reaches.
 
 ALPHA = 0.05
 Number = Any  # A float, or an array of them.
@@ -34,7 +34,7 @@ def disparity_ratio(group_errors: Number, errors: Number, group_items: Number, i
 
 def binomial_p(successes: Number, trials: Number, chance: Number) -> Number:
     """The one-sided exact binomial test, P(X >= successes). The beta form also takes fractional counts."""
-    tail = special.betainc(np.maximum(successes, 1e-300), trials - successes + 1, chance)
+    tail = scipy.special.betainc(np.maximum(successes, 1e-300), trials - successes + 1, chance)
     return np.where((np.asarray(trials) > 0) & (np.asarray(chance) > 0), np.where(successes > 0, tail, 1.0), np.nan)[()]
 
 
@@ -94,8 +94,8 @@ def rate(tally: Tally, value: Number = None) -> Estimate:
     value = share(tally.errors, tally.rows) if value is None else value
     size = effective_size(tally)
     wrong, right = value * size, (1 - value) * size
-    low = np.where(value == 0, 0.0, special.betaincinv(wrong, right + 1, ALPHA / 2))
-    high = np.where(value == 1, 1.0, special.betaincinv(wrong + 1, right, 1 - ALPHA / 2))
+    low = np.where(value == 0, 0.0, scipy.special.betaincinv(wrong, right + 1, ALPHA / 2))
+    high = np.where(value == 1, 1.0, scipy.special.betaincinv(wrong + 1, right, 1 - ALPHA / 2))
     return Estimate(value, low[()], high[()])
 
 

@@ -22,7 +22,18 @@ from morph.training.metrics import InflectionMetrics
 from morph.training.plan import Job
 from morph.training.tracking import ERROR_TABLE, Tracker
 
-_PACKAGES = ("morph-inflection", "torch", "pytorch-lightning", "torchmetrics", "hydra-core", "numpy", "scipy", "wandb")
+_PACKAGES = (
+    "morph-inflection",
+    "torch",
+    "pytorch-lightning",
+    "torchmetrics",
+    "hydra-core",
+    "numba",
+    "numpy",
+    "scipy",
+    "wandb",
+)
+_CPU_CHUNK, _GPU_CHUNK = 400, 10_000
 
 
 def run(job: Job, device: torch.device, tracker: Tracker) -> None:
@@ -52,7 +63,7 @@ def run(job: Job, device: torch.device, tracker: Tracker) -> None:
         (e.item, e.lemma, e.tags, e.form, best.form, e.group, e.item in dataset.ablated, best.log_prob)
         for e, best in zip(test, predictions, strict=True)
     ]
-    fitted = {e.item for e, best in zip(data.train, _best(model, data.train), strict=True) if best.form == e.form}
+    fitted = _fitted(model, data.train, _GPU_CHUNK if device.type == "cuda" else _CPU_CHUNK)
     checkpoint.save_model(folder / runs.MODEL, model, sorted({example.tags for example in data.train}))
     storage.write(folder / runs.ITEMS, storage.tsv_lines([runs.ITEM_COLUMNS, *dataset.item_rows(fitted)]))
     storage.write(folder / runs.PREDICTIONS, storage.tsv_lines([runs.PREDICTION_COLUMNS, *rows]))
@@ -75,6 +86,13 @@ def _best(model: Model, examples: Sequence[Example]) -> list[Hypothesis]:
     if any(math.isnan(hypothesis.log_prob) for hypothesis in best):
         raise MorphError("training diverged to NaN; lower recipe.learning_rate")
     return best
+
+
+def _fitted(model: Model, train: list[Example], size: int) -> set[str]:
+    """The training items that the model gets right. All at once, they would set a small run's peak memory."""
+    by_length = sorted(train, key=lambda example: len(example.lemma))
+    chunks = (by_length[start : start + size] for start in range(0, len(train), size))
+    return {e.item for part in chunks for e, best in zip(part, _best(model, part), strict=True) if best.form == e.form}
 
 
 def _score(

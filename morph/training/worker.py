@@ -1,5 +1,6 @@
 """What a launcher calls: run one job under its lock, and record a failure instead of raising it."""
 
+import gc
 import os
 import re
 import signal
@@ -67,6 +68,7 @@ class Worker:
 
     def _run(self, job: Job, tracker: Tracker) -> None:
         reuse_freed_memory()
+        gc.collect()  # Lightning leaves the last run's tensors and examples in reference cycles.
         import_lightning()
         from morph.training.devices import claim
         from morph.training.run import run
