@@ -32,9 +32,9 @@ def read(path: Path) -> dict[str, Any]:
 
 def restore(state: dict[str, Any], device: torch.device) -> Model:
     if state["architecture"] == "rules":
-        return RuleModel.restore(state)
+        return RuleModel(state["rows"])
     if state["architecture"] == "vote":
-        return VotingModel(restore(state["model"], device), RuleModel.restore(state["rules"]), state["weight"])
+        return VotingModel(restore(state["model"], device), state["rows"], state["weight"])
     return NeuralModel.restore(state, device)
 
 

@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from morph.data.tags import features
 from morph.models.interface import Hypothesis
 
 _LONGEST_CONTEXT = 16
+Row = tuple[str, str, str]  # Lemma, form and tags, as a checkpoint holds them.
 
 
 class Rule(NamedTuple):
@@ -37,32 +38,61 @@ class Rule(NamedTuple):
         return unicodedata.normalize("NFC", self.new_prefix + lemma[len(self.old_prefix) : stop] + self.new_suffix)
 
 
-class RuleModel:
-    def __init__(self, examples: Sequence[Example]) -> None:
-        self._rows = [(example.lemma, example.form, example.tags) for example in examples]
-        self._rules: dict[tuple[tuple[str, ...], str], Counter[Rule]] = defaultdict(Counter)
-        for lemma, form, tags in self._rows:
-            rule = Rule.of(lemma, form)
-            for size in range(min(len(rule.old_suffix), _LONGEST_CONTEXT), min(len(lemma), _LONGEST_CONTEXT) + 1):
-                self._rules[features(tags), lemma[len(lemma) - size :]][rule] += 1
+class Sighting(NamedTuple):
+    """A rule seen at work on a lemma with some ending."""
+
+    bundle: tuple[str, ...]
+    ending: str
+    before: str  # The character before the ending, or nothing.
+    rule: Rule
+
+
+def _endings(lemma: str, shortest: int = 0) -> Iterator[tuple[str, str]]:
+    """Longest first, each with the character before it."""
+    for size in range(min(len(lemma), _LONGEST_CONTEXT), min(shortest, _LONGEST_CONTEXT) - 1, -1):
+        start = len(lemma) - size
+        yield lemma[start:], lemma[start - 1 : start] if start else ""
+
+
+def sightings(rows: Iterable[Row]) -> Iterator[Sighting]:
+    for lemma, form, tags in rows:
+        rule, bundle = Rule.of(lemma, form), features(tags)
+        for ending, before in _endings(lemma, len(rule.old_suffix)):
+            yield Sighting(bundle, ending, before, rule)
+
+
+class RuleCounts:
+    def __init__(self, seen: Iterable[Sighting]) -> None:
+        self._counts: dict[tuple[tuple[str, ...], str], Counter[Rule]] = defaultdict(Counter)
+        for bundle, ending, _, rule in seen:
+            self._counts[bundle, ending][rule] += 1
 
     def evidence(self, example: Example) -> Iterator[Counter[str]]:
         """For each ending that training shares, longest first: the forms that its rules give, with their counts."""
-        lemma, bundle = example.lemma, features(example.tags)
-        for size in range(min(len(lemma), _LONGEST_CONTEXT), -1, -1):
-            if rules := self._rules.get((bundle, lemma[len(lemma) - size :])):
+        bundle = features(example.tags)
+        for ending, _ in _endings(example.lemma):
+            if rules := self._counts.get((bundle, ending)):
                 forms: Counter[str] = Counter()
                 for rule, count in rules.items():
-                    if form := rule.apply(lemma):
+                    if form := rule.apply(example.lemma):
                         forms[form] += count
                 if forms:
                     yield forms
+
+
+def rows_of(examples: Iterable[Example]) -> list[Row]:
+    return [(example.lemma, example.form, example.tags) for example in examples]
+
+
+class RuleModel:
+    def __init__(self, rows: list[Row]) -> None:
+        self._rows, self._counts = rows, RuleCounts(sightings(rows))
 
     def predict(self, examples: Sequence[Example], beam: int = 1) -> list[list[Hypothesis]]:
         return [self._rank(example)[:beam] for example in examples]
 
     def _rank(self, example: Example) -> list[Hypothesis]:
-        levels = self.evidence(example)
+        levels = self._counts.evidence(example)
         longest = next(levels, Counter([example.lemma]))
         most = max(longest.values())
         leaders = sorted(form for form, count in longest.items() if count == most)
@@ -74,7 +104,3 @@ class RuleModel:
 
     def state(self) -> dict[str, Any]:
         return {"architecture": "rules", "rows": self._rows}
-
-    @classmethod
-    def restore(cls, state: dict[str, Any]) -> "RuleModel":
-        return cls([Example(*row) for row in state["rows"]])

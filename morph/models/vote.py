@@ -1,50 +1,63 @@
-"""A mixture of a model and the rule learner."""
+"""A mixture of a model and affix rules."""
 
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from morph.data.examples import Example
 from morph.models.interface import Hypothesis, Model
-from morph.models.rules import RuleModel
+from morph.models.rules import Row, RuleCounts, sightings
 
 _CANDIDATES = 4
-_BACK_OFF = 0.3
+_DISCOUNT = 0.5
 
 
-class VotingModel:
-    def __init__(self, model: Model, rules: RuleModel, weight: float) -> None:
-        self._model, self._rules, self._weight = model, rules, weight
+class Ballot(NamedTuple):
+    """The chances of the model's best forms. The rules add none: they know nothing of changes inside a stem."""
 
-    def predict(self, examples: Sequence[Example], beam: int = 1) -> list[list[Hypothesis]]:
-        ranked = self._model.predict(examples, max(beam, _CANDIDATES))
-        return [self._mix(example, own)[:beam] for example, own in zip(examples, ranked, strict=True)]
+    model: dict[str, float]
+    rules: dict[str, float]
 
-    def _mix(self, example: Example, ranked: list[Hypothesis]) -> list[Hypothesis]:
-        rules = self._rule_chances(example)
-        # The rules choose among the model's forms: alone they know nothing of changes inside a stem.
-        chances: dict[str, float] = defaultdict(float)
-        for form, log_prob in ranked:
-            chances[form] += (1 - self._weight) * math.exp(log_prob - ranked[0].log_prob)
-        total = sum(chances.values()) / (1 - self._weight)
-        mixed = {form: chance / total + self._weight * rules.get(form, 0) for form, chance in chances.items()}
+    def mix(self, weight: float) -> list[Hypothesis]:
+        mixed = {form: (1 - weight) * own + weight * self.rules.get(form, 0) for form, own in self.model.items()}
         hypotheses = [Hypothesis(form, math.log(max(chance, 1e-300))) for form, chance in mixed.items()]
         return sorted(hypotheses, key=lambda hypothesis: -hypothesis.log_prob)
 
+
+class VotingModel:
+    """`weight` is the rules' share of the vote."""
+
+    def __init__(self, model: Model, rows: list[Row], weight: float) -> None:
+        self._model, self._rows, self.weight = model, rows, weight
+        # A rule counts once for each character seen before an ending, so thirty compounds of one verb are one witness.
+        self._counts = RuleCounts(dict.fromkeys(sightings(rows)))
+
+    def predict(self, examples: Sequence[Example], beam: int = 1) -> list[list[Hypothesis]]:
+        return [ballot.mix(self.weight)[:beam] for ballot in self.ballots(examples, beam)]
+
+    def ballots(self, examples: Sequence[Example], beam: int = 1) -> list[Ballot]:
+        ranked = self._model.predict(examples, max(beam, _CANDIDATES))
+        return [Ballot(_chances(own), self._rule_chances(e)) for e, own in zip(examples, ranked, strict=True)]
+
     def _rule_chances(self, example: Example) -> dict[str, float]:
-        """Each longer ending's counts, smoothed with the chances from the shorter ones (Witten and Bell 1991)."""
+        """Each longer ending's counts, smoothed with the chances from the shorter ones (Kneser and Ney 1995)."""
         chances: dict[str, float] = {}
-        for counts in reversed(list(self._rules.evidence(example))):
-            prior = _BACK_OFF * len(counts) if chances else 0
-            total = counts.total() + prior
-            chances = {form: (counts[form] + prior * chances.get(form, 0)) / total for form in (*counts, *chances)}
+        for counts in reversed(list(self._counts.evidence(example))):
+            discount, total = _DISCOUNT if chances else 0, counts.total()
+            chances = {
+                form: (max(counts[form] - discount, 0) + discount * len(counts) * chances.get(form, 0)) / total
+                for form in (*counts, *chances)
+            }
         return chances
 
     def state(self) -> dict[str, Any]:
-        return {
-            "architecture": "vote",
-            "model": self._model.state(),
-            "rules": self._rules.state(),
-            "weight": self._weight,
-        }
+        return {"architecture": "vote", "model": self._model.state(), "rows": self._rows, "weight": self.weight}
+
+
+def _chances(ranked: list[Hypothesis]) -> dict[str, float]:
+    odds: dict[str, float] = defaultdict(float)
+    for form, log_prob in ranked:
+        odds[form] += math.exp(log_prob - ranked[0].log_prob)
+    total = sum(odds.values())
+    return {form: value / total for form, value in odds.items()}

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from morph.data.examples import Example
 from morph.models.interface import Model
-from morph.models.rules import RuleModel
+from morph.models.rules import rows_of
 from morph.models.vote import VotingModel
 from morph.remedies import BaseRemedy
 
@@ -16,9 +16,7 @@ class Remedy(BaseRemedy):
     weights: Annotated[list[Annotated[float, Field(gt=0, lt=1)]], Field(min_length=1)]
 
     def wrap(self, model: Model, train: list[Example], dev: list[Example]) -> Model:
-        rules = RuleModel(train)
-
-        def right_on_dev(voting: VotingModel) -> int:
-            return sum(ranked[0].form == e.form for e, ranked in zip(dev, voting.predict(dev), strict=True))
-
-        return max((VotingModel(model, rules, weight) for weight in self.weights), key=right_on_dev)
+        voting = VotingModel(model, rows_of(train), self.weights[0])
+        ballots = list(zip(dev, voting.ballots(dev), strict=True))
+        voting.weight = max(self.weights, key=lambda w: sum(b.mix(w)[0].form == e.form for e, b in ballots))
+        return voting

@@ -12,7 +12,7 @@ from pytorch_lightning.plugins.environments import LightningEnvironment
 from morph.models import checkpoint
 from morph.models.interface import Model
 from morph.models.neural import NeuralModel
-from morph.models.rules import RuleModel
+from morph.models.rules import RuleModel, rows_of
 from morph.training.datamodule import InflectionData
 from morph.training.module import InflectionModule, Report
 
@@ -26,7 +26,7 @@ def fit(
     model: Model
     facts: dict[str, Any]
     if data.settings.model.name == "rules":
-        model, facts = RuleModel(data.resampled), {}
+        model, facts = RuleModel(rows_of(data.resampled)), {}
     else:
         model, facts = _fit_network(data, device, bf16, resume, report)
     for remedy in data.remedies:

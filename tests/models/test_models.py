@@ -10,8 +10,9 @@ from morph.errors import MorphError
 from morph.models import checkpoint
 from morph.models.batches import Grid, Sources, Target
 from morph.models.dropout import NO_DROPOUT
+from morph.models.interface import Hypothesis
 from morph.models.neural import NeuralModel
-from morph.models.rules import RuleModel
+from morph.models.rules import RuleModel, rows_of
 from morph.models.vocabulary import END, Vocabulary
 from morph.models.vote import VotingModel
 from morph.training.batching import Batches
@@ -112,7 +113,7 @@ def test_the_pointer_learns_to_copy_characters_that_it_never_saw():
 
 def test_rules_follow_the_longest_ending_and_learn_prefixes():
     rows = ["たべる たべた", "しらべる しらべた", "みせる みせた", "しゃべる しゃべった"]
-    rules = RuleModel([Example(*row.split()) for row in rows] + [Example("machen", "gemacht", "PTCP")])
+    rules = RuleModel([(*row.split(), "_") for row in rows] + [("machen", "gemacht", "PTCP")])
     asked = [Example("くっちゃべる"), Example("ならべる"), Example("lachen", tags="PTCP"), Example("x")]
     assert [ranked[0].form for ranked in rules.predict(asked)] == ["くっちゃべった", "ならべた", "gelacht", "x"]
     assert [math.exp(score) for _, score in rules.predict([Example("のべる")], beam=3)[0]] == pytest.approx(
@@ -120,8 +121,26 @@ def test_rules_follow_the_longest_ending_and_learn_prefixes():
     )
 
 
+class Undecided:
+    def predict(self, examples, beam=1):
+        return [[Hypothesis(e.lemma[:-1] + end, math.log(0.5)) for end in ("た", "った")] for e in examples]
+
+
+COMPOUNDS = [(f"{first}すぎる", f"{first}すぎた", "_") for first in ("たべ", "のみ", "ね", "やり", "いき")]
+SIMPLE = [("にぎる", "にぎった", "_"), ("かぎる", "かぎった", "_")]
+
+
+def test_in_the_vote_the_compounds_of_one_verb_are_one_witness():
+    asked = [Example("よぎる"), Example("かきすぎる")]
+    assert [ranked[0].form for ranked in RuleModel(COMPOUNDS + SIMPLE).predict(asked)] == ["よぎた", "かきすぎた"]
+    new, compound = VotingModel(Undecided(), COMPOUNDS + SIMPLE, 0.5).predict(asked, beam=2)
+    assert (new[0].form, compound[0].form) == ("よぎった", "かきすぎた")
+    # Each rule precedes る with ぎ alone, so ぎる gives った (2 - 0.5 + 0.5 * 2 * 1/2) / 3.
+    assert [math.exp(score) for _, score in new] == pytest.approx([(1 / 2 + 2 / 3) / 2, (1 / 2 + 1 / 3) / 2])
+
+
 def test_checkpoints_restore_every_kind_of_model(model, tmp_path):
-    for saved in (model, RuleModel(EXAMPLES), VotingModel(model, RuleModel(EXAMPLES), 0.5)):
+    for saved in (model, RuleModel(rows_of(EXAMPLES)), VotingModel(model, rows_of(EXAMPLES), 0.5)):
         checkpoint.save_model(tmp_path / "model.pt", saved, ["N"])
         loaded, bundles = checkpoint.load_model(tmp_path / "model.pt", CPU)
         assert (loaded.predict(EXAMPLES, 2), bundles) == (saved.predict(EXAMPLES, 2), ["N"])
