@@ -98,6 +98,11 @@ class Study:
     notes: list[str] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)  # Runs that failed or have not finished.
 
+    @property
+    def leading(self) -> list[Condition]:
+        """The conditions that findings and figures describe: those on the full data, if there are any."""
+        return [condition for condition in self.conditions if condition.is_full] or self.conditions
+
     def __getitem__(self, name: str) -> Condition:
         for condition in self.conditions:
             if condition.name == name:
@@ -112,7 +117,8 @@ class Study:
             lexicon: Lexicon(lexicon.items.assign(group=[str(group(example)) for example in lexicon.examples]))
             for lexicon in {condition.lexicon for condition in self.conditions}
         }
+        notes = list(self.notes)
         if controls := [condition.name for condition in self.conditions if condition.target]:
-            notes = [*self.notes, f"controls are left out, as their outcome is a group that is gone: {some(controls)}"]
+            notes.append(f"controls are left out, as their outcome is a group that is gone: {some(controls)}")
         kept = [replace(c, lexicon=lexicons[c.lexicon]) for c in self.conditions if not c.target]
-        return replace(self, conditions=kept, notes=notes if controls else self.notes)
+        return replace(self, conditions=kept, notes=notes)

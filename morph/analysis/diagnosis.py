@@ -18,18 +18,9 @@ _GAINS = [
     "error_reduction_low", "error_reduction_high",
 ]  # fmt: skip
 _PARTS = [
-    "baseline",
-    "condition",
-    "scope",
-    "items",
-    "fixed",
-    "broken",
-    "training",
-    "training_low",
-    "training_high",
-    "p",
+    "baseline", "condition", "scope", "items", "fixed", "broken", "training", "training_low", "training_high", "p",
     "p_holm",
-]
+]  # fmt: skip
 
 
 @dataclass
@@ -46,11 +37,10 @@ def diagnose(study: Study, contrast: Sequence[Sequence[str]] = (), inventory: Se
         if not any(group in condition.lexicon.lookalike_counts for condition in study.conditions):
             raise MorphError(f"no group is named {group!r}")
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
-    leading = [condition for condition in study.conditions if condition.is_full] or study.conditions
     sentences = [
         sentence
         for condition in study.conditions
-        for sentence in _add_condition(parts, condition, condition in leading, inventory)
+        for sentence in _add_condition(parts, condition, condition in study.leading, inventory)
     ]
     for condition in {
         (str(c.identity.get("data")), str(c.identity.get("groups"))): c for c in study.conditions

@@ -22,7 +22,7 @@ def load(data: Data) -> Corpus:
         "rows left out because their lemma has two past forms", [e for e in examples if (e.lemma, e.tags) in ambiguous]
     )
     examples = [example for example in examples if (example.lemma, example.tags) not in ambiguous]
-    notes += note("Type 3 verbs left out", [example for example in examples if label(example) == TYPE_3])
-    examples = [example for example in examples if label(example) != TYPE_3]
-    notes += note("unclassified verbs, kept", [example for example in examples if label(example) == UNCLASSIFIED])
-    return Corpus(examples, notes)
+    types = {example: label(example) for example in examples}
+    notes += note("Type 3 verbs left out", [example for example in examples if types[example] == TYPE_3])
+    notes += note("unclassified verbs, kept", [example for example in examples if types[example] == UNCLASSIFIED])
+    return Corpus([example for example in examples if types[example] != TYPE_3], notes)

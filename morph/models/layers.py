@@ -21,9 +21,8 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None, d
     one_query = queries.size(2) == 1
     with torch.autocast("cpu", enabled=False):
         queries, keys, values = queries.float(), keys.float(), values.float()
-        scores = (
-            (keys * queries).sum(-1, keepdim=True) if one_query else keys @ queries.mT
-        )  # batch, heads, keys, queries
+        # batch, heads, keys, queries
+        scores = (keys * queries).sum(-1, keepdim=True) if one_query else keys @ queries.mT
         scale = queries.size(-1) ** -0.5
         weights = dropout((scores * scale if mask is None else torch.add(mask.mT, scores, alpha=scale)).softmax(-2))
         return (weights * values).sum(2, keepdim=True) if one_query else weights.mT @ values

@@ -71,9 +71,8 @@ class Network(nn.Module):
         places = torch.arange(grid.length, device=source.ids.device).expand_as(source.ids)  # batch, length
         in_lemma = places < source.lemma_lengths
         rows = torch.where(in_lemma, self.character_rows(source.ids), source.ids + self.size + PLACEHOLDERS)
-        states = (
-            self.embed(grid.pack(rows)) + self.positions[grid.pack((places + 1 + source.shift) * in_lemma)]
-        )  # symbols, width
+        positions = self.positions[grid.pack((places + 1 + source.shift) * in_lemma)]
+        states = self.embed(grid.pack(rows)) + positions  # symbols, width
         if self.from_end is not None:
             states = states + self.from_end(grid.pack((source.lemma_lengths - places).clamp(0, _DISTANCES - 1)))
         mask = ((places >= source.lengths) * MASKED)[:, None, None]  # batch, 1, 1, length
@@ -97,9 +96,8 @@ class Network(nn.Module):
             before = memory.past[index] if memory.past else None
             states, present = layer(states, grid, future, memory.source[index], memory.source_mask, dropout, before)
             past.append(present)
-        return self.predict(self.decoder_norm(states), embedded, grid, memory), memory._replace(
-            position=stop, past=past
-        )
+        log_probs = self.predict(self.decoder_norm(states), embedded, grid, memory)
+        return log_probs, memory._replace(position=stop, past=past)
 
     def remember(self, encoded: Tensor, source: Source, in_lemma: Tensor) -> Sequence[Tensor]:
         return ()

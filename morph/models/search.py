@@ -35,9 +35,8 @@ def search(network: Network, source: Source, limits: Tensor, beam: int) -> tuple
         if closing.any():
             log_probs[:, END + 1 :].masked_fill_(closing[:, None], IMPOSSIBLE)
             log_probs[:, END].masked_fill_(ended, 0)
-        if (
-            network.copies and beam > 1
-        ):  # Columns past a lemma's end stand for nothing, and a wide beam could reach them.
+        # Columns past a lemma's end stand for nothing, and a wide beam could reach them.
+        if network.copies and beam > 1:
             places = torch.arange(source.grid.length, device=device)
             beyond = (places >= source.lemma_lengths[words] - 1).repeat_interleave(beam, 0)
             log_probs[:, network.size :].masked_fill_(beyond, 2 * IMPOSSIBLE)

@@ -16,14 +16,8 @@ from morph.analysis.diagnosis import Diagnosis
 from morph.reporting.fonts import JAPANESE_FAMILY, JAPANESE_FONT
 
 NAMES = ("error_rate", "disparity_ratio", "ablation_gains")
-_COLOURS = [
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#CC79A7",
-    "#E69F00",
-    "#56B4E9",
-]  # Okabe and Ito's, for colour-blind readers.
+# Okabe and Ito's, for colour-blind readers.
+_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
 _MOST_GROUPS = 12
 _MOST_GAINS = 40
 _LONGEST_LABEL = 48
@@ -61,8 +55,7 @@ def _save(figure: Figure, kind: str) -> bytes:
 
 
 def _draw(diagnosis: Diagnosis) -> Iterator[tuple[str, Figure]]:
-    conditions = diagnosis.study.conditions
-    leading = [condition.name for condition in conditions if condition.is_full] or [c.name for c in conditions]
+    leading = [condition.name for condition in diagnosis.study.leading]
     groups = diagnosis.tables["groups"]
     groups = groups[groups.condition.isin(leading)]
     yield "error_rate", _by_group(groups, "error_rate", 100, "Error rate among tested items (%), with 95% interval")
