@@ -14,7 +14,7 @@ defaults:
 seed: 0
 replicate: 0 # Another value redraws batch order and dropout, and nothing else.
 threads: 1 # For each run. It changes the last digits of the weights, so it is part of a run's identity.
-precision: auto # bf16 where the hardware has it natively, else fp32.
+precision: auto # bf16 where it is native and quicker, else fp32.
 
 study: null # The folder under `output`, and the W&B group. By default a timestamp.
 output: multirun

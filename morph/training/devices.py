@@ -11,6 +11,8 @@ from filelock import FileLock, Timeout
 
 from morph.errors import MorphError
 
+_NARROWEST_IN_BF16 = 128  # On a CPU, narrower models spend more on converting than they save.
+
 
 def gpu_count(choice: str) -> int:
     count = 0 if choice == "cpu" else torch.cuda.device_count()
@@ -46,5 +48,7 @@ def has_native_bf16(device: torch.device) -> bool:
     return allowed and torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()
 
 
-def uses_bf16(precision: str, device: torch.device) -> bool:
-    return has_native_bf16(device) if precision == "auto" else precision == "bf16"
+def uses_bf16(precision: str, device: torch.device, width: int) -> bool:
+    if precision != "auto":
+        return precision == "bf16"
+    return has_native_bf16(device) and (device.type == "cuda" or width >= _NARROWEST_IN_BF16)

@@ -50,7 +50,7 @@ def run(job: Job, device: torch.device, tracker: Tracker) -> None:
 
     torch.set_num_threads(settings.threads)
     torch.set_flush_denormal(True)
-    bf16 = uses_bf16(settings.precision, device)
+    bf16 = uses_bf16(settings.precision, device, data.recipe.width)
     try:
         model, facts = fit(data, device, bf16, folder / runs.RESUME, report)
     finally:

@@ -187,9 +187,10 @@ def test_runs_spread_over_the_gpus(monkeypatch, tmp_path):
             assert again.index == 1
 
 
-def test_bf16_is_not_emulated(monkeypatch):
+def test_a_cpu_gets_bf16_only_where_it_is_quicker(monkeypatch):
     monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: True)
     monkeypatch.delenv("ONEDNN_MAX_CPU_ISA", raising=False)
-    assert devices.uses_bf16("auto", CPU) == torch.backends.mkldnn.is_available()
+    assert devices.uses_bf16("auto", CPU, 256) == torch.backends.mkldnn.is_available()
+    assert not devices.uses_bf16("auto", CPU, 48) and devices.uses_bf16("bf16", CPU, 48)
     monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", "AVX2")
-    assert not devices.uses_bf16("auto", CPU)
+    assert not devices.uses_bf16("auto", CPU, 256)
