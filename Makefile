@@ -60,9 +60,10 @@ results: $(READY) ## Every run behind docs/results.md, then its tables. PAPERS i
 	$(TRAIN) study=papers $(ON_PAPERS) model=rules $(TEN_SEEDS)
 	$(TRAIN) study=languages $(ON_TASK) remedy=none,best
 	$(TRAIN) study=corpus model=rules $(TEN_SEEDS)
-	for name in remedies scripts controls placebo; do $(TRAIN) study=corpus experiment=$$name || exit; done
+	$(TRAIN) study=corpus experiment=replication $(TEN_SEEDS)
+	for name in remedies scripts controls doses placebo; do $(TRAIN) study=corpus experiment=$$name || exit; done
 	$(TRAIN) study=papers $(ON_PAPERS) experiment=thorough
-	$(TRAIN) study=papers $(ON_PAPERS) experiment=best remedy=best,best_neural
+	$(TRAIN) study=papers $(ON_PAPERS) experiment=best remedy=best,hallucinate
 	$(RUN) -m studies.results
 
 report: $(READY) ## Build the report of STUDY from the runs that have finished

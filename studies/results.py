@@ -125,8 +125,7 @@ TABLES: dict[str, Callable[[], pd.DataFrame]] = {
 def markdown(table: pd.DataFrame) -> str:
     shown = display(table)
     rule = ["--:" if numeric else "---" for numeric in shown.numeric]
-    text = "".join(f"| {' | '.join(row)} |\n" for row in [shown.headers, rule, *shown.rows])
-    return text.replace("from_end+hallucinate+vote", "best").replace("from_end+hallucinate", "best_neural")
+    return "".join(f"| {' | '.join(row)} |\n" for row in [shown.headers, rule, *shown.rows])
 
 
 def main() -> None:

@@ -1,8 +1,7 @@
 # @package _global_
-# The remedies that did best on the tuning verbs. docs/results.md has their score.
+# The best remedies, with every word tested once. docs/results.md has their score.
 hydra:
   sweeper:
     params:
-      recipe: thorough
       remedy: best
       seed: range(10)

@@ -3,5 +3,5 @@
 hydra:
   sweeper:
     params:
-      remedy: none,oversample,hallucinate,from_end,vote,best_neural,best
+      remedy: none,oversample,hallucinate,vote,best
       seed: range(10)

@@ -1,3 +1,4 @@
+# The combination that does best over the tuning verbs and four languages.
 defaults:
-  - best_neural
+  - hallucinate
   - vote

@@ -15,7 +15,6 @@ from morph.models.vocabulary import END, Vocabulary
 PLACEHOLDERS = 8  # Embeddings for unseen characters; neighbours in a lemma get different ones.
 _POSITIONS = 1024
 _LONGEST_WAVE = 100  # Not the usual 10,000: words are short, and slow waves cannot tell their places apart.
-_DISTANCES = 12
 
 
 class Memory(NamedTuple):
@@ -45,9 +44,7 @@ class Network(nn.Module):
     copies = False
     positions: Tensor
 
-    def __init__(
-        self, vocabulary: Vocabulary, layers: int, width: int, feedforward: int, heads: int, from_end: bool = False
-    ) -> None:
+    def __init__(self, vocabulary: Vocabulary, layers: int, width: int, feedforward: int, heads: int) -> None:
         super().__init__()
         self.size, self.width = vocabulary.size, width
         self.embedding = nn.Embedding(vocabulary.size + PLACEHOLDERS + vocabulary.feature_count, width)
@@ -58,7 +55,6 @@ class Network(nn.Module):
         self.output_bias = nn.Parameter(torch.zeros(vocabulary.size))
         self.register_buffer("positions", sinusoids(_POSITIONS, width), persistent=False)
         nn.init.normal_(self.embedding.weight, std=0.5 * width**-0.5)
-        self.from_end = nn.Embedding(_DISTANCES, width) if from_end else None
 
     def embed(self, rows: Tensor) -> Tensor:
         return self.embedding(rows) * self.width**0.5
@@ -73,8 +69,6 @@ class Network(nn.Module):
         rows = torch.where(in_lemma, self.character_rows(source.ids), source.ids + self.size + PLACEHOLDERS)
         positions = self.positions[grid.pack((places + 1 + source.shift) * in_lemma)]
         states = self.embed(grid.pack(rows)) + positions  # symbols, width
-        if self.from_end is not None:
-            states = states + self.from_end(grid.pack((source.lemma_lengths - places).clamp(0, _DISTANCES - 1)))
         mask = ((places >= source.lengths) * MASKED)[:, None, None]  # batch, 1, 1, length
         states = dropout(states)
         for layer in self.encoder:

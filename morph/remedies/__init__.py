@@ -19,9 +19,6 @@ class BaseRemedy(Section):
         """Examples to train on besides the real ones."""
         return []
 
-    def network_options(self) -> dict[str, Any]:
-        return {}
-
     def wrap(self, model: Model, train: list[Example], dev: list[Example]) -> Model:
         return model
 

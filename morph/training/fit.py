@@ -36,8 +36,6 @@ def fit(
 
 def initial_model(data: InflectionData) -> NeuralModel:
     shape = {name: getattr(data.recipe, name) for name in ("layers", "width", "feedforward", "heads")}
-    for remedy in data.remedies:
-        shape |= remedy.network_options()
     torch.manual_seed(data.settings.seed)
     return NeuralModel(data.settings.model.name, data.vocabulary, shape, data.growth)
 

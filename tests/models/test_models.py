@@ -24,7 +24,7 @@ EXAMPLES = [
     Example("b", "ba"),
     Example("acca", "accab", "N"),
 ]
-SHAPE = {"layers": 2, "width": 16, "feedforward": 24, "heads": 2, "from_end": True}
+SHAPE = {"layers": 2, "width": 16, "feedforward": 24, "heads": 2}
 
 
 @pytest.fixture(params=["pgt", "lst"])

@@ -66,7 +66,7 @@ def test_the_hash_covers_what_affects_the_result_and_nothing_else(verbs, tmp_pat
         "recipe.steps=5",
         "script=romaji",
         "groups=pattern",
-        "remedy=from_end",
+        "remedy=vote",
     ]
     assert len({base, *(name(f"data.path={verbs}", override) for override in changed)}) == len(changed) + 1
     header, *rows = moved.read_text().splitlines()

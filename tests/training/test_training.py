@@ -160,12 +160,12 @@ def test_a_covered_test_file_gets_a_submission(job, tmp_path):
 
 
 def test_remedies_combine(job):
-    made = job("remedy=[hallucinate,oversample,from_end,vote]", "precision=bf16")
+    made = job("remedy=[hallucinate,oversample,vote]", "precision=bf16")
     assert not attempt(made).failure
     stored = json.loads((made.folder.path / runs.METRICS).read_text())
     assert stored["training"]["examples"] > 2 * len(data_of(job()).train)
     assert stored["provenance"]["precision"] == "bf16"
-    assert sorted(made.labels["remedy"].split("+")) == ["from_end", "hallucinate", "oversample", "vote"]
+    assert sorted(made.labels["remedy"].split("+")) == ["hallucinate", "oversample", "vote"]
 
 
 def test_invented_words_inflect_like_their_models_and_rare_groups_are_repeated():

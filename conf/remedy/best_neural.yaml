@@ -1,4 +1,0 @@
-# The best combination that uses no rules.
-defaults:
-  - hallucinate
-  - from_end

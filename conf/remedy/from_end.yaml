@@ -1,2 +1,0 @@
-# Also count positions from the lemma's end.
-from_end: {}
