@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
@@ -28,22 +28,31 @@ def pairs(study: Study, requested: Sequence[Sequence[str]] = ()) -> list[Pair]:
     """
     names = {condition.name for condition in study.conditions}
     by_ablation = [tuple(request) for request in requested if not set(request) <= names]
+    unmet = set(by_ablation)
     found = [(study[first], study[second]) for first, second in requested if {first, second} <= names]
     for factor, siblings in _siblings(study.conditions):
         defaults = [c for c in siblings if c.labels.get(factor) == DEFAULT_LABELS.get(factor, "")]
         if factor == "ablation":
-            labelled = {condition.labels[factor]: condition for condition in siblings}
-            wanted = [request for request in [_PAPERS_CLAIM, *by_ablation] if set(request) <= labelled.keys()]
-            found += [(labelled[first], labelled[second]) for first, second in wanted]
+            for request in [_PAPERS_CLAIM, *by_ablation]:
+                baselines, others = (_named(siblings, name) for name in request)
+                matched = [(first, second) for first, second in product(baselines, others) if first is not second]
+                found += matched
+                if matched:
+                    unmet.discard(request)
         if factor == "model" or (factor != "ablation" and not defaults):
             found += combinations(siblings, 2)
         elif defaults:
             found += [(defaults[0], condition) for condition in siblings if condition is not defaults[0]]
-    for request in by_ablation:
-        if not any((first.labels.get("ablation"), second.labels.get("ablation")) == request for first, second in found):
-            known = some(map(repr, sorted(names)), 8)
-            raise MorphError(f"cannot contrast {request[0]!r} with {request[1]!r}; the conditions are {known}")
+    if unmet:
+        request, known = min(unmet), some(map(repr, sorted(names)), 8)
+        raise MorphError(f"cannot contrast {request[0]!r} with {request[1]!r}; the conditions are {known}")
     return [(first, second) for first, second in dict.fromkeys(found) if set(first.seeds) & set(second.seeds)]
+
+
+def _named(conditions: Sequence[Condition], ablation: str) -> list[Condition]:
+    """Those with that label, or else with that ablation under any options: `slice` finds each `slice(…)`."""
+    exact = [condition for condition in conditions if condition.labels["ablation"] == ablation]
+    return exact or [condition for condition in conditions if condition.identity["ablation"]["name"] == ablation]
 
 
 def _siblings(conditions: Sequence[Condition]) -> list[tuple[str, list[Condition]]]:

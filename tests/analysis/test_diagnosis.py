@@ -134,6 +134,16 @@ def test_controls_any_two_conditions_and_the_placebo(tmp_path, verbs):
     assert "placebo" in " ".join(diagnosis.findings)
 
 
+def test_an_ablation_can_be_named_without_its_options(tmp_path, verbs):
+    made_up_study(tmp_path, f"data.path={verbs}", "seed=0,1", "ablation=minus_4_2")
+    folder = made_up_study(tmp_path, f"data.path={verbs}", "seed=0,1", "ablation=slice", "ablation.ending=ku,gu")
+    study = morph.load_study(folder)
+    gains = morph.diagnose(study, contrast=[("minus_4_2", "slice")]).tables["gains"]
+    assert gains.condition.tolist() == ["pgt slice(ending=gu)", "pgt slice(ending=ku)"]
+    with pytest.raises(MorphError, match="cannot contrast 'minus_4_2' with 'minus'"):
+        morph.diagnose(study, contrast=[("minus_4_2", "minus")])
+
+
 def test_a_control_on_a_tiny_group_has_too_few_items(tmp_path, verbs):
     folder = made_up_study(tmp_path, f"data.path={verbs}", "seed=0,1")
     made_up_study(tmp_path, f"data.path={verbs}", "seed=0,1", "ablation=dose", "ablation.target=4-3")
