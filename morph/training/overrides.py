@@ -11,6 +11,7 @@ from hydra._internal.callbacks import Callbacks
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.object_type import ObjectType
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
@@ -22,12 +23,34 @@ from hydra.types import HydraContext, RunMode
 from hydra.version import setbase
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
 
 from morph.errors import MorphError
 
 _PACKAGE = Path(__file__).parent.parent
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 _MOST_JOBS = 10_000
+
+
+def _key(argument: str) -> str:
+    return argument.partition("=")[0]
+
+
+def _has(settings: Any, key: str) -> bool:
+    first, _, rest = key.partition(".")
+    return isinstance(settings, dict) and first in settings and (not rest or _has(settings[first], rest))
+
+
+def _check_own_files(folder: Path) -> None:
+    if not folder.is_dir():
+        raise MorphError(f"--config-dir {folder}: there is no such folder")
+    for path in sorted(path for group in CONF.iterdir() for path in folder.glob(f"{group.name}/*.yaml")):
+        if (CONF / path.relative_to(folder)).exists() and not folder.samefile(CONF):
+            raise MorphError(f"{path}: morph's own {path.parent.name}={path.stem} would be used instead; rename it")
+        try:
+            OmegaConf.load(path)
+        except (YAMLError, UnicodeDecodeError, OSError) as error:
+            raise MorphError(f"{path} is not YAML in UTF-8: {' '.join(str(error).split())}") from None
 
 
 class Composer:
@@ -37,17 +60,24 @@ class Composer:
         JobRuntime().set("name", "morph")
         search_path = create_config_search_path(str(CONF))
         if config_dir:
-            search_path.append("command-line", str(config_dir.resolve()))
+            _check_own_files(config_dir)
+            search_path.prepend("command-line", f"file://{config_dir.resolve()}", SearchPathQuery(provider="schema"))
         self._loader = ConfigLoaderImpl(search_path)
         self._parser = OverridesParser.create(self._loader)
-        self._arguments = list(arguments)
+        self._composed: dict[tuple[str, ...], dict[str, Any]] = {}
         self._given = [self._parse(argument) for argument in arguments]
         self._check(multirun)
-        self.master = self._compose(self._arguments, RunMode.MULTIRUN)
+        # A choice's own options wait for the jobs: until then, a swept group stands at its default.
+        self._sweep_wide = [
+            argument
+            for argument, override in zip(arguments, self._given, strict=True)
+            if override.is_hydra_override() or "." not in override.key_or_group
+        ]
+        self.master = self._compose(self._sweep_wide, RunMode.MULTIRUN)
         if not multirun and self.master.hydra.sweeper.params:
             raise MorphError("this experiment is a sweep: add -m")
 
-    def jobs(self) -> Iterator[tuple[list[str], dict[str, Any]]]:
+    def jobs(self) -> list[tuple[list[str], dict[str, Any]]]:
         """Each job's overrides and resolved settings. The command line narrows an experiment's grid."""
         grid = [self._parse(f"{key}={value}") for key, value in (self.master.hydra.sweeper.params or {}).items()]
         given = [override for override in self._given if not override.is_hydra_override()]
@@ -57,20 +87,16 @@ class Composer:
             count *= len(list(zip(override.sweep_string_iterator(), range(_MOST_JOBS + 1), strict=False)))
         if not 0 < count <= _MOST_JOBS:
             raise MorphError(f"a sweep must have between 1 and {_MOST_JOBS:,} runs")
-        composed: dict[tuple[str, ...], dict[str, Any]] = {}
-        for job in BasicSweeper.split_arguments(overrides, None)[0]:
-            # Composing is slow, and a plain seed changes nothing but itself.
-            seeds = [argument for argument in job if re.fullmatch(r"seed=\d+", argument)]
-            rest = tuple(argument for argument in job if argument not in seeds)
-            if rest not in composed:
-                composed[rest] = self._settings(rest)
-            with self._explained():
-                config = OmegaConf.create(composed[rest] | ({"seed": int(seeds[0].partition("=")[2])} if seeds else {}))
-                yield job, OmegaConf.to_container(config, resolve=True)  # type: ignore[misc]
+        swept = tuple(f"{override.key_or_group}." for override in overrides if override.is_sweep_override())
+        jobs = [self._job(job, swept) for job in BasicSweeper.split_arguments(overrides, None)[0]]
+        used = {_key(argument) for arguments, _ in jobs for argument in arguments}
+        if unused := {override.get_key_element() for override in overrides} - used:
+            raise MorphError(f"unknown option {min(unused)}; see --help")
+        return jobs
 
     def launcher(self, task: Callable[[DictConfig], Any], overrides: Sequence[str]) -> Launcher:
         """`overrides` are defaults: the command line's own come later and win."""
-        config = self._compose([*overrides, *self._arguments], RunMode.MULTIRUN)
+        config = self._compose([*overrides, *self._sweep_wide], RunMode.MULTIRUN)
         context = HydraContext(config_loader=self._loader, callbacks=Callbacks(config))
         with self._explained():
             return Plugins.instance().instantiate_launcher(hydra_context=context, task_function=task, config=config)
@@ -87,9 +113,23 @@ class Composer:
             if override.is_sweep_override() and not override.is_discrete_sweep():
                 raise MorphError(f"{override.input_line}: a sweep needs a list or a range")
 
-    def _settings(self, overrides: Sequence[str]) -> dict[str, Any]:
-        config = self._compose(overrides, RunMode.RUN)
-        return {key: value for key, value in OmegaConf.to_container(config).items() if key != "hydra"}  # type: ignore[union-attr, misc]
+    def _job(self, arguments: Sequence[str], swept: tuple[str, ...]) -> tuple[list[str], dict[str, Any]]:
+        # Composing is slow, and a plain seed changes nothing but itself.
+        seeds = [argument for argument in arguments if re.fullmatch(r"seed=\d+", argument)]
+        rest = [argument for argument in arguments if argument not in seeds]
+        # In `ablation=full,slice ablation.ending=ku`, the option goes to the choices that have it.
+        plain = tuple(argument for argument in rest if not argument.startswith(swept))
+        kept = tuple(argument for argument in rest if argument in plain or _has(self._settings(plain), _key(argument)))
+        seed = {"seed": int(seeds[0].partition("=")[2])} if seeds else {}
+        with self._explained():
+            config: Any = OmegaConf.to_container(OmegaConf.create(self._settings(kept) | seed), resolve=True)
+        return [*kept, *seeds], config
+
+    def _settings(self, overrides: tuple[str, ...]) -> dict[str, Any]:
+        if overrides not in self._composed:
+            config: Any = OmegaConf.to_container(self._compose(overrides, RunMode.RUN))
+            self._composed[overrides] = {key: value for key, value in config.items() if key != "hydra"}
+        return self._composed[overrides]
 
     def _compose(self, overrides: Sequence[str], mode: RunMode) -> DictConfig:
         with self._explained():

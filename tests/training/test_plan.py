@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from morph.errors import MorphError
+from morph import MorphError, load_study
 from morph.training.module import learning_rate
 from morph.training.overrides import CONF, Composer
 from morph.training.sizing import sized
@@ -25,7 +25,7 @@ NEEDS = {
 @pytest.mark.parametrize("choice", [f"{path.parent.name}={path.stem}" for path in sorted(CONF.glob("*/*.yaml"))])
 def test_every_choice_composes(choice, verbs):
     if (needs := NEEDS.get(choice, [])) is None:  # These need other data, which the data tests give them.
-        assert next(Composer([choice], multirun=True).jobs())[1][choice.split("=")[0]]["name"] == choice.split("=")[1]
+        assert Composer([choice], multirun=True).jobs()[0][1][choice.split("=")[0]]["name"] == choice.split("=")[1]
     else:
         uses_embedded = choice in {
             "ablation=match_count",
@@ -39,6 +39,48 @@ def test_every_choice_composes(choice, verbs):
 def test_the_replication_has_80_runs_and_the_command_line_narrows_it(verbs):
     assert len(plan("experiment=replication", f"data.path={verbs}").jobs) == 80
     assert len(plan("experiment=replication", f"data.path={verbs}", "model=lst", "seed=1,2").jobs) == 16
+
+
+def test_a_swept_choices_option_goes_to_the_choices_that_have_it(verbs):
+    def labels(section, *overrides):
+        return [job.labels[section] for job in plan(f"data.path={verbs}", *overrides).jobs]
+
+    assert labels("ablation", "ablation=full,slice", "ablation.ending=ku,gu") == [
+        "full",
+        "slice(ending=ku)",
+        "slice(ending=gu)",
+    ]
+    assert labels("ablation", "experiment=doses", "ablation.fraction=0.25", "seed=0") == ["dose(fraction=0.25)"]
+    assert labels("remedy", "remedy=none,oversample", "remedy.oversample.power=1") == [
+        "none",
+        "oversample(oversample.power=1)",
+    ]
+    with pytest.raises(MorphError, match=r"unknown option ablation\.endng"):
+        plan("ablation=full,slice", "ablation.endng=ku")
+
+
+def test_a_users_own_choice_is_swept(verbs, tmp_path):
+    (tmp_path / "ablation").mkdir()
+    (tmp_path / "ablation" / "mine.yaml").write_text("name: mine\nremove: [4-1]\n")
+    options = f"data.path={verbs}", f"output={tmp_path}", "study=s", "model=rules", "wandb.mode=disabled"
+    morph("train", "-m", "--config-dir", tmp_path, "ablation=full,mine", *options)
+    predictions = load_study(tmp_path / "s")["rules mine"].predictions
+    assert set(predictions.group[predictions.ablated]) == {"4-1"}
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("slice.yaml", b"name: slice", "ablation=slice would be used instead"),
+        ("mine.yaml", b"name: mine\nremove: [4-1\n", "mine.yaml is not YAML.*line 2"),
+        ("mine.yaml", b"name: \xe9", "mine.yaml is not YAML in UTF-8"),
+    ],
+)
+def test_a_users_own_choice_that_would_not_be_used_is_refused(tmp_path, file, content, message):
+    (tmp_path / "ablation").mkdir()
+    (tmp_path / "ablation" / file).write_bytes(content)
+    with pytest.raises(MorphError, match=message):
+        Composer([], multirun=False, config_dir=tmp_path)
 
 
 def test_the_papers_recipe():
