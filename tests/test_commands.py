@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+import yaml
 
 from morph import Inflector, MorphError, runs
 from morph.dashboard import VERB_TYPES, workspace
@@ -104,6 +105,21 @@ def test_score_compares_systems_and_uses_the_training_file(tmp_path):
     assert (contrast["fixed"], contrast["broken"]) == (len(tables["errors"]), 0) and contrast["p"] < 0.05
     assert {row["group"] for row in tables["errors"]} == {"4-2"} and all(row["neighbours"] for row in tables["errors"])
     assert [row["items"] for row in tables["subsets"] if row["subset"] == "seen lemma"] == [1, 1]
+
+
+def test_score_advises_the_option_that_reads_the_predictions(tmp_path):
+    rows = [("Bär", "Bären"), ("Öl", "Öle"), ("Tür", "Türen")]
+    gold, answers = write_rows(tmp_path / "gold.tsv", rows), tmp_path / "answers.txt"
+    answers.write_text("".join(f"{form}\n" for _, form in rows), encoding="cp1252")
+    assert "(--prediction-encoding)" in morph("score", gold, answers, status=2).stderr
+    done = morph("score", gold, answers, "--prediction-encoding", "cp1252", "--out", tmp_path / "report")
+    assert "100.00" in done.stdout
+
+
+def test_cfg_shows_each_job_of_a_sweep_and_trains_nothing(tmp_path):
+    shown = morph("train", "-m", "experiment=doses", "seed=3", f"output={tmp_path}", "--cfg", "job").stdout
+    assert [(job["seed"], job["ablation"]["fraction"]) for job in yaml.safe_load_all(shown)] == [(3, 0), (3, 0.5)]
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_moved_run_predicts_what_it_stored(sweep, tmp_path):

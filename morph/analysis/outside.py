@@ -1,5 +1,6 @@
 """Other systems' output as a study, so that the same analysis serves it."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -48,7 +49,10 @@ def outside_study(
     trained = {0: np.arange(len(examples)) >= len(gold)} if train else {}
     conditions = []
     for name, path in zip(_names(prediction_paths), prediction_paths, strict=True):
-        forms, file_notes = read_answers(path, gold, prediction_options)
+        try:
+            forms, file_notes = read_answers(path, gold, prediction_options)
+        except MorphError as error:  # The shared reader's advice names the gold file's options.
+            raise MorphError(re.sub(r"\(data\.\w+=\S* or --", "(--prediction-", str(error))) from None
         notes += file_notes
         outputs = pd.DataFrame(
             {"seed": 0, "row": range(len(gold)), "prediction": pd.Series(forms, dtype=object), "log_prob": np.nan}
