@@ -77,7 +77,7 @@ class Composer:
         if not multirun and self.master.hydra.sweeper.params:
             raise MorphError("this experiment is a sweep: add -m")
 
-    def jobs(self) -> list[tuple[list[str], dict[str, Any]]]:
+    def jobs(self) -> Iterator[tuple[list[str], dict[str, Any]]]:
         """Each job's overrides and resolved settings. The command line narrows an experiment's grid."""
         grid = [self._parse(f"{key}={value}") for key, value in (self.master.hydra.sweeper.params or {}).items()]
         given = [override for override in self._given if not override.is_hydra_override()]
@@ -88,11 +88,14 @@ class Composer:
         if not 0 < count <= _MOST_JOBS:
             raise MorphError(f"a sweep must have between 1 and {_MOST_JOBS:,} runs")
         swept = tuple(f"{override.key_or_group}." for override in overrides if override.is_sweep_override())
-        jobs = [self._job(job, swept) for job in BasicSweeper.split_arguments(overrides, None)[0]]
-        used = {_key(argument) for arguments, _ in jobs for argument in arguments}
-        if unused := {override.get_key_element() for override in overrides} - used:
-            raise MorphError(f"unknown option {min(unused)}; see --help")
-        return jobs
+        jobs = BasicSweeper.split_arguments(overrides, None)[0]
+        for key in (key for key in map(_key, jobs[0]) if key.startswith(swept)):
+            group = key.partition(".")[0]
+            one_per_choice = {tuple(argument for argument in job if _key(argument) == group): job for job in jobs}
+            if not any(key in map(_key, self._job(job, swept)[0]) for job in one_per_choice.values()):
+                raise MorphError(f"unknown option {key}; see --help")
+        # One at a time, so that a mistake in the first is answered before the rest are composed.
+        return (self._job(job, swept) for job in jobs)
 
     def launcher(self, task: Callable[[DictConfig], Any], overrides: Sequence[str]) -> Launcher:
         """`overrides` are defaults: the command line's own come later and win."""

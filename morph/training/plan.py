@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -47,13 +48,14 @@ class Plan:
 
 def make_plan(configs: Iterable[tuple[list[str], dict[str, Any]]]) -> Plan:
     timestamp = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
-    checked = [(overrides, _settings(config, timestamp)) for overrides, config in configs]
-    study = Path(checked[0][1].output).expanduser() / str(checked[0][1].study)
+    checked = ((overrides, _settings(config, timestamp)) for overrides, config in configs)
+    first = next(checked)
+    study = Path(first[1].output).expanduser() / str(first[1].study)
     corpora: dict[str, tuple[Corpus, str]] = {}
     group_digests: dict[str, str] = {}
     notes: dict[str, None] = {}
     jobs: dict[str, Job] = {}
-    for overrides, settings in checked:
+    for overrides, settings in chain([first], checked):
         if (source := settings.data.model_dump_json()) not in corpora:
             corpora[source] = (corpus := load(settings.data)), content_digest(corpus)
         corpus, content = corpora[source]

@@ -25,7 +25,7 @@ NEEDS = {
 @pytest.mark.parametrize("choice", [f"{path.parent.name}={path.stem}" for path in sorted(CONF.glob("*/*.yaml"))])
 def test_every_choice_composes(choice, verbs):
     if (needs := NEEDS.get(choice, [])) is None:  # These need other data, which the data tests give them.
-        assert Composer([choice], multirun=True).jobs()[0][1][choice.split("=")[0]]["name"] == choice.split("=")[1]
+        assert next(Composer([choice], multirun=True).jobs())[1][choice.split("=")[0]]["name"] == choice.split("=")[1]
     else:
         uses_embedded = choice in {
             "ablation=match_count",
