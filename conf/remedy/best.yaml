@@ -1,4 +1,4 @@
-# The combination that does best over the tuning verbs and four languages.
+# About level with the vote alone on the tuning verbs and three languages' dev sets, and ahead on a fourth.
 defaults:
   - hallucinate
   - vote
