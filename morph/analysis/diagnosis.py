@@ -37,10 +37,11 @@ def diagnose(study: Study, contrast: Sequence[Sequence[str]] = (), inventory: Se
         if not any(group in condition.lexicon.lookalike_counts for condition in study.conditions):
             raise MorphError(f"no group is named {group!r}")
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
+    leading = study.leading
     sentences = [
         sentence
         for condition in study.conditions
-        for sentence in _add_condition(parts, condition, condition in study.leading, inventory)
+        for sentence in _add_condition(parts, condition, condition in leading, inventory)
     ]
     for condition in {
         (str(c.identity.get("data")), str(c.identity.get("groups"))): c for c in study.conditions
