@@ -76,7 +76,7 @@ dashboard: $(READY) ## Save a W&B workspace for ENTITY
 	$(RUN) -m morph.dashboard "$(or $(ENTITY),$(error name your W&B user or team: ENTITY=NAME))" $(ARGS)
 
 corpus: $(READY) ## Rebuild the embedded verbs from EDICT (Debian's package edict)
-	$(RUN) -m morph.japanese.build_corpus $(EDICT) morph/japanese/corpus/verbs.tsv
+	$(RUN) -m morph.languages.japanese.build_corpus $(EDICT) morph/languages/japanese/corpus/verbs.tsv
 
 # yoyodyne lists torchvision and torchaudio without using them, so its real needs are named apart.
 $(PEER)/.installed: benchmarks/peer-requirements.txt constraints.txt

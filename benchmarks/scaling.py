@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.measure import measure
 from benchmarks.peer import write_rows
-from morph.runs import RunFolder
+from morph.runs.folder import RunFolder
 
 SIZES = (10_000, 100_000)
 LENGTHS = {"short": 6, "long": 24}

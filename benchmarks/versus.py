@@ -13,8 +13,8 @@ import torch
 
 from benchmarks import peer
 from benchmarks.measure import CORES, Measured, measure
-from morph.japanese.verbs import EMBEDDED
-from morph.training.devices import has_native_bf16
+from morph.languages.japanese.verbs import EMBEDDED
+from morph.sweep.devices import has_native_bf16
 
 TIMER = Path(__file__).parent / "step_timer.py"
 SWEEP = ["seed=0,1,2,3,4", "ablation=full,minus_4_2"]

@@ -6,6 +6,9 @@ defaults:
   - ablation: full
   - script: hiragana
   - remedy: none
+  - trainer: default
+  - callbacks: none
+  - logger: none
   - experiment: null
   - override hydra/launcher: joblib
   - override hydra/job_logging: none

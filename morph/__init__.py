@@ -4,8 +4,10 @@ from importlib import import_module
 
 # Imported on first use: analysis never needs torch, and prediction never needs pandas.
 _HOMES = {
+    "Example": "morph.data.examples",
+    "Hypothesis": "morph.data.examples",
     "Inflector": "morph.models.inflector",
-    "MorphError": "morph.errors",
+    "MorphError": "morph.common.errors",
     "contrast": "morph.analysis.contrasts",
     "diagnose": "morph.analysis.diagnosis",
     "load_study": "morph.analysis.study",

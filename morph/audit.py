@@ -6,10 +6,10 @@ from pathlib import Path
 
 from morph.analysis.flaws import PROBLEMS, flaws
 from morph.analysis.groupings import GROUPINGS, default_grouping
+from morph.common.errors import run_command, tell
+from morph.data.arguments import add_read_arguments, read_options
 from morph.data.reader import read_corpus
 from morph.data.tags import NO_TAGS
-from morph.errors import run_command, tell
-from morph.read_arguments import add_read_arguments, read_options
 
 _SHOWN = 20
 

@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Sequence
 from typing import Any
 
-from morph.errors import MorphError, describe, run_command
-from morph.training.tracking import ERROR_TABLE, is_logged_in
+from morph.common.errors import MorphError, describe, run_command
+from morph.sweep.tracking import ERROR_TABLE, is_logged_in
 
 VERB_TYPES = ("1", "2", "4-1", "4-2", "4-3")
 

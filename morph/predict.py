@@ -5,11 +5,11 @@ import gc
 import sys
 from pathlib import Path
 
-from morph.allocator import reuse_freed_memory
+from morph.common.allocator import reuse_freed_memory
+from morph.common.errors import MorphError, run_command, tell
+from morph.common.storage import tsv_lines
+from morph.data.arguments import add_read_arguments, read_options
 from morph.data.reader import Table
-from morph.errors import MorphError, run_command, tell
-from morph.read_arguments import add_read_arguments, read_options
-from morph.storage import tsv_lines
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from morph.errors import run_command
+from morph.common.errors import run_command
 
 
 def main() -> None:

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from morph.analysis.groupings import GROUPINGS
-from morph.errors import run_command, tell
-from morph.read_arguments import add_read_arguments, read_options
+from morph.common.errors import run_command, tell
+from morph.data.arguments import add_read_arguments, read_options
 
 
 def main() -> None:

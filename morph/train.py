@@ -7,8 +7,8 @@ from pathlib import Path
 import hydra
 from omegaconf import OmegaConf
 
-from morph.errors import run_command
-from morph.training.overrides import CONF, Composer
+from morph.common.errors import run_command
+from morph.sweep.overrides import CONF, Composer
 
 _HYDRA_QUESTIONS = {"-h", "--help", "--hydra-help", "-i", "--info"}
 
@@ -29,7 +29,7 @@ def main() -> int | None:
         print(*map(OmegaConf.to_yaml, configs), sep="---\n", end="")
         return 0
 
-    from morph.training.sweep import sweep
+    from morph.sweep.sweep import sweep
 
     return sweep(composer, sys.argv[1:])
 

@@ -8,13 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from morph import runs, storage
+from morph import runs
+from morph.common import storage
 from morph.data.dataset import load, prepare
 from morph.data.examples import Example
-from morph.japanese.verb_types import label
-from morph.japanese.verbs import EMBEDDED
-from morph.training.overrides import Composer
-from morph.training.plan import make_plan
+from morph.languages.japanese.verb_types import label
+from morph.languages.japanese.verbs import EMBEDDED
+from morph.sweep.overrides import Composer
+from morph.sweep.plan import make_plan
 
 ROOT = Path(__file__).parent.parent
 TINY = ["recipe.layers=1", "recipe.width=16", "recipe.feedforward=16", "recipe.batch_size=16", "recipe.dropout=0.1"]

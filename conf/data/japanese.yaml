@@ -6,8 +6,8 @@ defaults:
 
 data:
   name: japanese
-  loader: morph.japanese.verbs.load
-  stratify: morph.japanese.verb_types.label
+  loader: morph.languages.japanese.verbs.load
+  stratify: morph.languages.japanese.verb_types.label
   path: null
   encoding: null
   sheet: null

@@ -1,3 +1,3 @@
 # Zhang's verb types.
 name: japanese_past
-function: morph.japanese.verb_types.label
+function: morph.languages.japanese.verb_types.label

@@ -1,3 +1,3 @@
 # Needs a spelling column, which the embedded corpus has.
 name: kanji
-function: morph.japanese.scripts.kanji
+function: morph.languages.japanese.scripts.kanji

@@ -1,2 +1,2 @@
 name: romaji
-function: morph.japanese.scripts.romaji
+function: morph.languages.japanese.scripts.romaji

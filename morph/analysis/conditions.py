@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from morph.common.errors import MorphError, some
 from morph.data.examples import Example
 from morph.data.lookalikes import Lookalikes
-from morph.errors import MorphError, some
-from morph.japanese.verb_types import applies_to
+from morph.languages.japanese.verb_types import applies_to
 
 # The value of each factor that others are compared with, and that a condition's name leaves unsaid.
 DEFAULT_LABELS = {"model": "pgt", "ablation": "full", "recipe": "compact", "script": "hiragana", "remedy": "none",

@@ -12,7 +12,7 @@ from morph.analysis.conditions import DEFAULT_LABELS, Condition, Study
 from morph.analysis.paired import paired_effect
 from morph.analysis.rates import error_rate, group_rates, worst_group
 from morph.analysis.statistics import Tally, holm, rate, rate_ratio
-from morph.errors import MorphError, some
+from morph.common.errors import MorphError, some
 
 Pair = tuple[Condition, Condition]
 OUTCOME = "outcome"

@@ -10,7 +10,7 @@ import pandas as pd
 from morph.analysis import contrasts, findings, mistakes, rates
 from morph.analysis.conditions import Condition, Study
 from morph.analysis.discovery import discover
-from morph.errors import MorphError
+from morph.common.errors import MorphError
 
 _GAINS = [
     "baseline", "condition", "on", "seeds", "items", "baseline_accuracy", "accuracy", "gain", "composition", "training",

@@ -10,9 +10,9 @@ import pandas as pd
 from morph.analysis.conditions import Condition
 from morph.analysis.rates import tally
 from morph.analysis.statistics import ALPHA, binomial_p, disparity, rate
+from morph.common.quoting import for_shell, override
 from morph.data.patterns import change, sounds
 from morph.data.slices import INTERNAL, Slice, change_names
-from morph.quoting import for_shell, override
 
 FEWEST_LEMMAS = 3
 LARGEST_SHARE = 0.1

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from morph.data.examples import Example, conflicts, crossing_lemmas, duplicates
 from morph.data.patterns import SUPPLETIVE, change
-from morph.japanese import verb_types
+from morph.languages.japanese import verb_types
 
 PROBLEMS = DUPLICATE, CONFLICT, CROSSING, SUSPECT = (
     "duplicates",

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from morph.data import groups
 from morph.data.examples import Example
-from morph.japanese import verb_types
+from morph.languages.japanese import verb_types
 
 GROUPINGS: dict[str, Callable[[Example], str]] = {
     "column": groups.column,

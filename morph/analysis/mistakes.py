@@ -5,9 +5,9 @@ import pandas as pd
 from morph.analysis.conditions import Condition
 from morph.analysis.neighbours import Neighbours
 from morph.analysis.statistics import Tally, rate
+from morph.data.examples import UNKNOWN_TEXT
 from morph.data.patterns import stem
-from morph.japanese import error_classes
-from morph.runs import UNKNOWN_TEXT
+from morph.languages.japanese import error_classes
 
 # The column of the errors table that holds each taxonomy's class.
 TAXONOMIES = {"later paper": "error_class", "earlier paper": "earlier_class", "any language": "error_class"}

@@ -9,10 +9,10 @@ import pandas as pd
 
 from morph.analysis.conditions import Condition, Lexicon, Study
 from morph.analysis.groupings import GROUPINGS, default_grouping
+from morph.common.errors import MorphError
 from morph.data.answers import read_answers
 from morph.data.examples import Example, kept_repeats, with_items
 from morph.data.reader import ReadOptions, read_corpus
-from morph.errors import MorphError
 
 
 def outside_study(

@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from morph.analysis.conditions import Condition
 from morph.analysis.statistics import Estimate, Tally, binomial_p, disparity, disparity_ratio, rate, share, tally_groups
-from morph.japanese.error_classes import has_right_ending
+from morph.languages.japanese.error_classes import has_right_ending
 
 SIZEABLE_GROUP = 10  # Lemmas.
 

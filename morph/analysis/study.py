@@ -12,8 +12,8 @@ import pandas as pd
 
 from morph import runs
 from morph.analysis.conditions import DEFAULT_LABELS, Condition, Lexicon, Study
-from morph.errors import MorphError, some
-from morph.runs import RunFolder, identity_hash
+from morph.common.errors import MorphError, some
+from morph.runs.folder import RunFolder, identity_hash
 
 _WORDS = ["lemma", "tags", "gold", "group", "source_lemma", "source_gold"]
 

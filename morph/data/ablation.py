@@ -1,12 +1,49 @@
 """Which examples a condition keeps from the model."""
 
 from collections.abc import Sequence
+from typing import Annotated, Literal, Self
 
+from pydantic import (
+    Field,
+    model_validator,
+)
+
+from morph.common.errors import MorphError, some
 from morph.data.examples import Example, digest
 from morph.data.lookalikes import Lookalikes
+from morph.data.settings import Groups, Name, Section, Text
 from morph.data.slices import Slice
-from morph.errors import MorphError, some
-from morph.settings import Ablation
+
+
+class Ablation(Section):
+    name: Name
+    remove: Groups = []
+    keep: Groups = []
+    ending: Text | None = None
+    change: Text | None = None
+    tags: Text | None = None
+    target: Text | None = None
+    thin: Literal["target", "lookalikes", "others"] | None = None
+    among: Groups = []
+    amount: Literal["as_many", "count", "ratio", "fraction"] | None = None
+    reference: Text | None = None
+    fraction: Annotated[float, Field(ge=0, le=1)] | None = None
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        removes = bool(self.remove or self.keep or self.ending or self.change or self.tags)
+        control = [self.target, self.thin, self.amount]
+        if (removes or any(control)) == (self.name == "full"):
+            raise ValueError("full must remove nothing and every other ablation something; see ablation=minus")
+        if any(control) and (removes or not all(control)):
+            raise ValueError("a control needs target, thin and amount, and removes no group")
+        if self.amount in {"count", "ratio"} and self.reference is None:
+            raise ValueError(f"amount={self.amount} needs a reference group")
+        if (self.amount == "fraction") != (self.fraction is not None):
+            raise ValueError("amount=fraction and fraction go together")
+        if self.amount == "ratio" and self.thin == "others":
+            raise ValueError("amount=ratio thins the target or its look-alikes")
+        return self
 
 
 def ablated_items(examples: Sequence[Example], ablation: Ablation) -> set[str]:

@@ -6,10 +6,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from morph.common.errors import MorphError, some
 from morph.data.examples import Example
 from morph.data.reader import ReadOptions, Table
 from morph.data.tags import features
-from morph.errors import MorphError, some
 
 _SUSPICIOUS_RUN = 3  # Answers in a row that belong to other lemmas.
 _SUSPICIOUS_SHIFT = 6  # Answers in a row that belong to the next or the previous line.

@@ -11,7 +11,7 @@ from typing import BinaryIO, NamedTuple
 
 import charset_normalizer
 
-from morph.errors import MorphError
+from morph.common.errors import MorphError
 
 SAMPLE_ROWS = 200
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from morph.common.errors import MorphError
 from morph.data.cells import Row
 from morph.data.tags import looks_like_tags
-from morph.errors import MorphError
 
 # For each role, the header names that mean it. Earlier names win when a file has several.
 NAMES = {

@@ -3,13 +3,28 @@
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import Any
+from typing import Annotated, Any
 
-from morph.data.ablation import ablated_items, thinned_items
+from pydantic import (
+    Field,
+)
+
+from morph.common.errors import MorphError
+from morph.data.ablation import Ablation, ablated_items, thinned_items
 from morph.data.examples import Corpus, Example, crossing_lemmas, digest, duplicates, kept_repeats, note, with_items
+from morph.data.settings import Data, Grouping, Script, Section, Split
 from morph.data.splits import SPLITS
-from morph.errors import MorphError
-from morph.settings import Data, Settings
+
+
+class DataSettings(Section):
+    """All that decides a run's examples."""
+
+    seed: Annotated[int, Field(ge=0, lt=2**32, strict=True)]
+    data: Data
+    split: Split
+    groups: Grouping
+    script: Script
+    ablation: Ablation
 
 
 @dataclass(frozen=True)
@@ -53,7 +68,7 @@ def content_digest(corpus: Corpus) -> str:
     return digest(*(digest(e.lemma, e.tags, e.form, e.group, e.spelling, e.split) for e in rows))
 
 
-def prepare(corpus: Corpus, settings: Settings) -> Dataset:
+def prepare(corpus: Corpus, settings: DataSettings) -> Dataset:
     examples, notes = corpus.examples, list(corpus.notes)
     if settings.split.name != "given":
         examples = [example._replace(split="") for example in examples]

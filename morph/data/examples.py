@@ -5,8 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from morph.data.tags import NO_TAGS
-from morph.errors import some
+from morph.common.errors import some
+from morph.data.tags import NO_TAGS, features
+
+UNKNOWN_TEXT = "<UNK>"  # How a prediction shows a character that the model has no name for.
 
 
 class Example(NamedTuple):
@@ -19,6 +21,14 @@ class Example(NamedTuple):
     item: str = ""
     place: str = ""  # File and line, for messages.
     ablated: bool = False  # Only when a run's own predictions are read back.
+    extra: tuple[tuple[str, str], ...] = ()  # The file's further columns, such as gender, as (name, value).
+
+
+class Hypothesis(NamedTuple):
+    """A form that a model proposes, with the natural logarithm of its probability if the model has one."""
+
+    form: str
+    log_prob: float | None = None
 
 
 class Corpus(NamedTuple):
@@ -57,6 +67,16 @@ def conflicts(examples: Iterable[Example]) -> list[list[Example]]:
     for example in examples:
         cells[example.lemma, example.tags].setdefault(example.form, example)
     return [list(forms.values()) for forms in cells.values() if len(forms) > 1]
+
+
+class RightForms:
+    """A prediction is right if the data list it for that lemma and tags, as they may list dreamed and dreamt."""
+
+    def __init__(self, examples: Iterable[Example]) -> None:
+        self._listed = {(example.lemma, features(example.tags), example.form) for example in examples}
+
+    def accepts(self, lemma: str, tags: str, prediction: str) -> bool:
+        return (lemma, features(tags), prediction) in self._listed
 
 
 def crossing_lemmas(examples: Sequence[Example]) -> list[Example]:

@@ -1,8 +1,8 @@
 """Groupings that serve any language. Each takes an example and names its group."""
 
+from morph.common.errors import MorphError
 from morph.data.examples import Example
 from morph.data.patterns import change
-from morph.errors import MorphError
 
 
 def column(example: Example) -> str:

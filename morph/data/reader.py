@@ -9,11 +9,11 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
+from morph.common.errors import MorphError
 from morph.data.cells import SAMPLE_ROWS, NotText, Row, read_rows
 from morph.data.columns import Columns, find_columns
 from morph.data.examples import Corpus, Example
 from morph.data.tags import NO_TAGS, looks_like_tags
-from morph.errors import MorphError
 
 LONGEST_WORD = 256
 _NUMBER = re.compile(r"[-+.\de]*")

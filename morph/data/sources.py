@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
+from morph.common.errors import MorphError, some
 from morph.data.examples import Corpus, Example
 from morph.data.reader import read_corpus
-from morph.errors import MorphError, some
-from morph.settings import Data
+from morph.data.settings import Data
 
 _SPLIT_WORDS = {"trn": "train", "train": "train", "dev": "dev", "tst": "test", "test": "test", "gold": "test"}
 _OTHER_WORDS = {"covered", "uncovered", "task1", "tsv", "txt", "high", "medium", "low", "large", "small"}

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
+from morph.common.errors import MorphError
 from morph.data.examples import Example, digest
-from morph.errors import MorphError
 
 FOLDS = 10
 Labeller = Callable[[Example], str]

@@ -6,8 +6,8 @@ from typing import Any
 
 import torch
 
-from morph import storage
-from morph.errors import MorphError
+from morph.common import storage
+from morph.common.errors import MorphError
 from morph.models.interface import Model
 from morph.models.neural import NeuralModel
 from morph.models.rules import RuleModel

@@ -10,11 +10,11 @@ from pathlib import Path
 import torch
 
 from morph import runs
+from morph.common.errors import MorphError, some
 from morph.data.cells import clean
 from morph.data.examples import Example
 from morph.data.reader import check_word
 from morph.data.tags import NO_TAGS, features
-from morph.errors import MorphError, some
 from morph.models.checkpoint import load_model
 from morph.models.interface import Hypothesis
 

@@ -3,9 +3,8 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from morph.data.examples import Example
+from morph.data.examples import UNKNOWN_TEXT, Example
 from morph.data.tags import features
-from morph.runs import UNKNOWN_TEXT
 
 END = 0  # It also starts the decoder.
 UNKNOWN = 1

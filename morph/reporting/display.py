@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from morph.analysis.findings import p_text
-from morph.storage import is_missing
+from morph.common.storage import is_missing
 
 UNDEFINED = "n/a"
 _PERCENT = {"accuracy", "whole_fold_accuracy", "baseline_accuracy", "sd", "error_rate", "error_share", "share",

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from morph import storage
 from morph.analysis.diagnosis import Diagnosis
-from morph.errors import MorphError
+from morph.common import storage
+from morph.common.errors import MorphError
 from morph.reporting import figures
 from morph.reporting.catalogue import TABLES
 from morph.reporting.display import display

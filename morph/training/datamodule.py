@@ -7,13 +7,13 @@ import numpy as np
 import pytorch_lightning as lightning
 import torch
 
-from morph import remedies
 from morph.data.dataset import Dataset
 from morph.data.examples import Example
+from morph.learners import remedies
 from morph.models.vocabulary import Vocabulary
-from morph.settings import Settings
+from morph.sweep.settings import Settings
 from morph.training.batching import Batch, Batches
-from morph.training.sizing import sized
+from morph.training.recipe import sized
 
 
 class InflectionData(lightning.LightningDataModule):

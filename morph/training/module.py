@@ -8,13 +8,13 @@ import pytorch_lightning as lightning
 import torch
 from torch import Tensor
 
+from morph.common.errors import MorphError
 from morph.data.examples import Example, digest
-from morph.errors import MorphError
 from morph.models.dropout import Dropout
 from morph.models.neural import NeuralModel
 from morph.training.batching import Batch
 from morph.training.metrics import InflectionMetrics
-from morph.training.sizing import SizedRecipe
+from morph.training.recipe import SizedRecipe
 
 Report = Callable[[int, dict[str, float]], None]
 _DROPOUT = 2

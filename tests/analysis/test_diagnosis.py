@@ -7,7 +7,7 @@ import pytest
 import morph
 from morph import MorphError, runs
 from morph.analysis.discovery import discover
-from morph.runs import RunFolder
+from morph.runs.folder import RunFolder
 from tests.helpers import dataset, made_up_study
 
 

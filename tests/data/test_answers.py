@@ -1,9 +1,9 @@
 import pytest
 
+from morph.common.errors import MorphError
 from morph.data.answers import read_answers
 from morph.data.examples import Example
 from morph.data.reader import ReadOptions
-from morph.errors import MorphError
 
 GOLD = [
     Example(lemma, lemma + "ed", "V;PST", place=f"gold:{n}")

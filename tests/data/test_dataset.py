@@ -2,11 +2,11 @@ from collections import Counter
 
 import pytest
 
+from morph.common.errors import MorphError
 from morph.data import splits
 from morph.data.examples import with_items
 from morph.data.lookalikes import Lookalikes
-from morph.errors import MorphError
-from morph.japanese.verb_types import label
+from morph.languages.japanese.verb_types import label
 from tests.helpers import FEW_VERBS, VERBS, dataset, plan, write_rows
 
 

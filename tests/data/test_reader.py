@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from morph.common.errors import MorphError
+from morph.common.storage import tsv_lines
 from morph.data.cells import clean
 from morph.data.reader import ReadOptions, Table, read_corpus
-from morph.errors import MorphError
-from morph.storage import tsv_lines
 
 JAPANESE = [("およぐ", "およいだ", "_"), ("たべる", "たべた", "_"), ("ねがえる", "ねがえった", "_")]
 ENGLISH = [

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 import torch
 
+from morph.common.errors import MorphError
 from morph.data.examples import Example
-from morph.errors import MorphError
 from morph.models import checkpoint
 from morph.models.batches import Grid, Sources, Target
 from morph.models.dropout import NO_DROPOUT

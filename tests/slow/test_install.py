@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from morph.japanese.build_corpus import build
-from morph.japanese.verbs import EMBEDDED
+from morph.languages.japanese.build_corpus import build
+from morph.languages.japanese.verbs import EMBEDDED
 from tests.helpers import ROOT, TINY
 
 pytestmark = pytest.mark.slow

@@ -8,18 +8,19 @@ import numpy as np
 import pytest
 import torch
 
-from morph import remedies, runs
+from morph import runs
 from morph.data.dataset import load, prepare
 from morph.data.examples import Example
 from morph.data.patterns import change
-from morph.japanese.verb_types import label
+from morph.languages.japanese.verb_types import label
+from morph.learners import remedies
 from morph.models.vocabulary import Vocabulary
-from morph.training import devices, run
+from morph.sweep import devices, run
+from morph.sweep.worker import Worker
 from morph.training.batching import Batches
 from morph.training.datamodule import InflectionData
 from morph.training.fit import fit, initial_model
 from morph.training.metrics import InflectionMetrics
-from morph.training.worker import Worker
 from tests.helpers import FEW_VERBS, TINY, plan, write_rows
 
 CPU = torch.device("cpu")

@@ -1,0 +1,67 @@
+"""Files that appear whole or not at all."""
+
+import json
+import math
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from morph.common.errors import MorphError
+
+FORMAT = 2
+
+
+def check_format(stored: object, path: Path) -> None:
+    version = stored.get("format") if isinstance(stored, dict) else None
+    if not isinstance(version, int):
+        raise MorphError(f"{path}: not a file that morph wrote")
+    if version > FORMAT:
+        raise MorphError(f"{path}: has format {version}, and this morph reads up to {FORMAT}; upgrade morph")
+
+
+def write(path: Path, content: bytes | str) -> None:
+    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
+    try:
+        with partial.open("wb") as stream:
+            stream.write(content.encode() if isinstance(content, str) else content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def is_missing(value: object) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if is_missing(value) else value
+
+
+def json_text(content: dict[str, Any]) -> str:
+    """An undefined number becomes null."""
+    return json.dumps(_plain({"format": FORMAT, **content}), ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def write_json(path: Path, content: dict[str, Any]) -> None:
+    write(path, json_text(content))
+
+
+def _tsv_cell(value: object) -> str:
+    if isinstance(value, str):
+        return '"' + value.replace('"', '""') + '"' if value.startswith('"') else value
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return "" if is_missing(value) else f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def tsv_lines(rows: Iterable[Sequence[object]]) -> str:
+    return "".join("\t".join(map(_tsv_cell, row)) + "\n" for row in rows)

@@ -1,0 +1,1 @@
+"""What morph knows about particular languages."""

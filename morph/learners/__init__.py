@@ -1,0 +1,1 @@
+"""Whatever can be fitted and asked for forms."""

@@ -1,0 +1,165 @@
+import shutil
+
+import pytest
+
+from morph import MorphError, load_study
+from morph.sweep.overrides import CONF, Composer
+from morph.training.module import learning_rate
+from morph.training.recipe import sized
+from tests.helpers import FEW_VERBS, VERBS, morph, plan
+
+
+def name(*overrides):
+    return plan(*overrides).jobs[0].folder.path.name
+
+
+NEEDS = {
+    "ablation=minus": ["ablation.remove=[1]"],
+    "ablation=slice": ["ablation.ending=ku"],
+    "split=given": None,
+    "groups=column": None,
+    "data=sigmorphon": ["split=folds"],
+}
+
+
+@pytest.mark.parametrize("choice", [f"{path.parent.name}={path.stem}" for path in sorted(CONF.glob("*/*.yaml"))])
+def test_every_choice_composes(choice, verbs):
+    if (needs := NEEDS.get(choice, [])) is None:  # These need other data, which the data tests give them.
+        assert next(Composer([choice], multirun=True).jobs())[1][choice.split("=")[0]]["name"] == choice.split("=")[1]
+    else:
+        uses_embedded = choice in {
+            "ablation=match_count",
+            "ablation=match_ratio",
+            "ablation=thin_lookalikes",
+            "experiment=controls",
+        }
+        assert plan(choice, "seed=0", *needs, *([] if uses_embedded else [f"data.path={verbs}"])).jobs
+
+
+def test_the_replication_has_80_runs_and_the_command_line_narrows_it(verbs):
+    assert len(plan("experiment=replication", f"data.path={verbs}").jobs) == 80
+    assert len(plan("experiment=replication", f"data.path={verbs}", "model=lst", "seed=1,2").jobs) == 16
+
+
+def test_a_swept_choices_option_goes_to_the_choices_that_have_it(verbs):
+    def labels(section, *overrides):
+        return [job.labels[section] for job in plan(f"data.path={verbs}", *overrides).jobs]
+
+    assert labels("ablation", "ablation=full,slice", "ablation.ending=ku,gu") == [
+        "full",
+        "slice(ending=ku)",
+        "slice(ending=gu)",
+    ]
+    assert labels("ablation", "experiment=doses", "ablation.fraction=0.25", "seed=0") == ["dose(fraction=0.25)"]
+    assert labels("remedy", "remedy=none,oversample", "remedy.oversample.power=1") == [
+        "none",
+        "oversample(oversample.power=1)",
+    ]
+    with pytest.raises(MorphError, match=r"unknown option ablation\.endng"):
+        plan("ablation=full,slice", "ablation.endng=ku")
+
+
+def test_a_users_own_choice_is_swept(verbs, tmp_path):
+    (tmp_path / "ablation").mkdir()
+    (tmp_path / "ablation" / "mine.yaml").write_text("name: mine\nremove: [4-1]\n")
+    options = f"data.path={verbs}", f"output={tmp_path}", "study=s", "model=rules", "wandb.mode=disabled"
+    morph("train", "-m", "--config-dir", tmp_path, "ablation=full,mine", *options)
+    predictions = load_study(tmp_path / "s")["rules mine"].predictions
+    assert set(predictions.group[predictions.ablated]) == {"4-1"}
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("slice.yaml", b"name: slice", "ablation=slice would be used instead"),
+        ("mine.yaml", b"name: mine\nremove: [4-1\n", "mine.yaml is not YAML.*line 2"),
+        ("mine.yaml", b"name: \xe9", "mine.yaml is not YAML in UTF-8"),
+    ],
+)
+def test_a_users_own_choice_that_would_not_be_used_is_refused(tmp_path, file, content, message):
+    (tmp_path / "ablation").mkdir()
+    (tmp_path / "ablation" / file).write_bytes(content)
+    with pytest.raises(MorphError, match=message):
+        Composer([], multirun=False, config_dir=tmp_path)
+
+
+def test_the_papers_recipe():
+    recipe = sized(plan("recipe=paper").jobs[0].settings.recipe, VERBS)
+    assert recipe == (4, 256, 1024, 4, 0.3, 400, 20_000, 1e-3, 0.98, 0, 4000, "inverse_sqrt", 0.1, 1, 0, 50)
+    assert [learning_rate(recipe, step) for step in (400, 4000, 16_000)] == pytest.approx([1e-4, 1e-3, 5e-4])
+
+
+def test_the_compact_recipe_grows_with_the_data():
+    recipe = plan().jobs[0].settings.recipe
+    small, large = sized(recipe, FEW_VERBS), sized(recipe, VERBS * 3)
+    assert small.steps < large.steps
+    assert small.width < sized(recipe, [verb._replace(tags=verb.lemma[-1]) for verb in VERBS]).width
+
+
+def test_the_hash_covers_what_affects_the_result_and_nothing_else(verbs, tmp_path):
+    base, moved = name(f"data.path={verbs}"), shutil.copy(verbs, tmp_path / "moved.tsv")
+    assert base == name(
+        f"data.path={moved}", "study=other", "output=elsewhere", "device=cpu", "wandb.mode=disabled", "recipe.clip=1"
+    )
+    changed = [
+        "threads=2",
+        "replicate=1",
+        "precision=fp32",
+        "recipe.steps=5",
+        "script=romaji",
+        "groups=pattern",
+        "remedy=vote",
+    ]
+    assert len({base, *(name(f"data.path={verbs}", override) for override in changed)}) == len(changed) + 1
+    header, *rows = moved.read_text().splitlines()
+    moved.write_text("\n".join([header, *reversed(rows)]))
+    assert name(f"data.path={moved}") == base
+    moved.write_text("\n".join([header, *rows[1:]]))
+    assert name(f"data.path={moved}") != base
+
+
+def test_the_default_runs_hash_is_stable():
+    """If this fails, every user's finished runs would be trained again. Give a new option a neutral default."""
+    assert name() == "pgt-full-seed0-6fb8051ac5"
+
+
+def test_an_altered_preset_says_so():
+    assert plan("recipe=paper", "recipe.steps=300").jobs[0].labels["recipe"] == "paper(steps=300)"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("ablaton=full", "unknown option ablaton; did you mean ablation"),
+        ("ablation=minus_42", "ablation=minus_42 does not exist; choose from"),
+        ("recipe.step=3", "unknown option recipe.step"),
+        ("+recipe.step=3", "recipe.step=3: Extra inputs"),
+        ("recipe.steps=0", "recipe.steps=0: Input should be greater than 0"),
+        ("recipe.width=33", "must be even"),
+        ("seed=-1", "seed=-1"),
+        ("study=2026_10_01", "read as 20261001"),
+        ("study=../up", "a name has letters"),
+        ("experiment=replication,controls", "experiment cannot be swept"),
+        ("data.path=日本語.tsv", "quote the value"),
+        ("data=table", "needs data.path"),
+        ("ablation=minus", "every other ablation something"),
+        ("+ablation.remove=[1]", "full must remove nothing"),
+        ("seed=range(99999999)", "between 1 and 10,000 runs"),
+    ],
+)
+def test_a_mistake_is_one_clear_line(arguments, message):
+    with pytest.raises(MorphError, match=message) as caught:
+        plan(arguments)
+    assert "\n" not in str(caught.value)
+
+
+def test_a_mistake_in_any_job_stops_the_sweep_before_it_writes(tmp_path):
+    done = morph("train", "-m", "data.path=absent.tsv", status=2, cwd=tmp_path)
+    assert done.stderr == "error: absent.tsv: No such file or directory\n"
+    assert "add -m" in morph("train", "seed=0,1", status=2, cwd=tmp_path).stderr
+    assert "no GPU" in morph("train", "device=gpu", status=2, cwd=tmp_path, env={"CUDA_VISIBLE_DEVICES": ""}).stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_help_lists_the_choices():
+    assert "minus_4_2" in morph("train", "--help").stdout
