@@ -22,7 +22,7 @@ precision: auto # bf16 where it is native and quicker, else fp32.
 study: null # The folder under `output`, and the W&B group. By default a timestamp.
 output: multirun
 device: auto # Or cpu, or gpu.
-runs_per_gpu: 4
+runs_per_gpu: 1
 wandb:
   mode: auto # Online when logged in, else offline. Or offline, or disabled.
   project: morph

@@ -82,7 +82,9 @@ def made_up_study(output, *overrides, answer=geminates_never_after_e):
         ]
         fitted = {e.item for e in data.part("train") if answer(e, job, random) == e.form}
         job.folder.write_config(job.config())
-        storage.write(job.folder.path / runs.ITEMS, storage.tsv_lines([runs.ITEM_COLUMNS, *data.item_rows(fitted)]))
-        storage.write(job.folder.path / runs.PREDICTIONS, storage.tsv_lines([runs.PREDICTION_COLUMNS, *rows]))
-        storage.write_json(job.folder.path / runs.METRICS, {"notes": data.notes})
+        files = {
+            runs.ITEMS: storage.tsv_lines([runs.ITEM_COLUMNS, *data.item_rows(fitted)]),
+            runs.PREDICTIONS: storage.tsv_lines([runs.PREDICTION_COLUMNS, *rows]),
+        }
+        job.folder.finish(files, {"notes": data.notes})
     return made.study

@@ -3,11 +3,13 @@
 import re
 import shlex
 
-from hydra.core.override_parser.types import Quote, QuotedString
-
 
 def override(key: str, value: str) -> str:
-    return f"{key}={QuotedString(value, Quote.single).with_quotes()}".replace("${", "\\${")
+    """An override that Hydra reads as this very text: `override("study", "1_2")` is `study='1_2'`."""
+    # Hydra takes a backslash as an escape only before `${`, before a quote and at the end.
+    value = re.sub(r"(\\*)\$\{", r"\1\1\\${", value)
+    value = re.sub(r"(\\*)('|\Z)", r"\1\1\2", value).replace("'", "\\'")
+    return f"{key}='{value}'"
 
 
 def for_shell(argument: str) -> str:

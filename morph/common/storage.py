@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from morph.common.errors import MorphError
 
 FORMAT = 2
+_NEEDS_QUOTES = re.compile(r'^"|[\t\n\r]')
 
 
 def check_format(stored: object, path: Path) -> None:
@@ -57,11 +59,12 @@ def write_json(path: Path, content: dict[str, Any]) -> None:
 
 def _tsv_cell(value: object) -> str:
     if isinstance(value, str):
-        return '"' + value.replace('"', '""') + '"' if value.startswith('"') else value
+        return '"' + value.replace('"', '""') + '"' if _NEEDS_QUOTES.search(value) else value
     if isinstance(value, bool):
         return "true" if value else "false"
     return "" if is_missing(value) else f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 def tsv_lines(rows: Iterable[Sequence[object]]) -> str:
+    """A cell that starts with a quote, or holds a tab or a line break, is quoted as in CSV."""
     return "".join("\t".join(map(_tsv_cell, row)) + "\n" for row in rows)

@@ -9,8 +9,9 @@ SUBMISSION = "submission.tsv"
 METRICS = "metrics.json"  # Written last.
 RESUME = "resume.ckpt"
 STATUS = "status.json"
+LOCK = ".lock"
 
 ITEM_COLUMNS = ("item", "lemma", "tags", "gold", "group", "split", "trained", "fitted", "ablated", "source_lemma",
-                "source_gold")  # fmt: skip
+                "source_gold", "extra")  # fmt: skip
 PREDICTION_COLUMNS = ("item", "lemma", "tags", "gold", "prediction", "group", "ablated", "log_prob")
 CURVE_COLUMNS = ("step", "split", "group", "items", "errors")

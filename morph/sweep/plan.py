@@ -1,6 +1,5 @@
 """Check every job of a sweep and name its folder, before any of them starts."""
 
-import importlib.util
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,7 +14,6 @@ from pydantic import ValidationError
 from morph.common.errors import MorphError
 from morph.data.dataset import content_digest, load, prepare
 from morph.data.examples import Corpus, digest
-from morph.learners import remedies
 from morph.runs.folder import RunFolder, identity_hash
 from morph.sweep.settings import Settings
 
@@ -58,10 +56,11 @@ def make_plan(configs: Iterable[tuple[list[str], dict[str, Any]]]) -> Plan:
         if (source := settings.data.model_dump_json()) not in corpora:
             corpora[source] = (corpus := load(settings.data)), content_digest(corpus)
         corpus, content = corpora[source]
-        key = settings.model_dump_json(include={"data", "split", "groups", "script", "ablation", "recipe"})
+        key = settings.model_dump_json(exclude={"seed", "replicate"})
         if key not in group_digests:
             dataset = prepare(corpus, settings)
-            notes |= dict.fromkeys(settings.check_learner(dataset))
+            with _explained():
+                notes |= dict.fromkeys(settings.check_learner(dataset))
             group_digests[key] = digest(*sorted({f"{example.item} {example.group}" for example in dataset.examples}))
             notes |= dict.fromkeys(dataset.notes)
         identity = settings.identity(content, group_digests[key])
@@ -71,12 +70,12 @@ def make_plan(configs: Iterable[tuple[list[str], dict[str, Any]]]) -> Plan:
 
 
 @contextmanager
-def _explained(prefix: str = "") -> Iterator[None]:
+def _explained() -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
         problem = error.errors()[0]
-        key = prefix + ".".join(map(str, problem["loc"]))
+        key = ".".join(map(str, problem["loc"]))
         value = "" if isinstance(problem["input"], dict) else f"={problem['input']}"
         raise MorphError(f"{key}{value}: {problem['msg'].removeprefix('Value error, ')}") from None
 
@@ -90,14 +89,7 @@ def _settings(config: dict[str, Any], timestamp: str) -> Settings:
             f"study={study}: a name has letters, digits, spaces and ._+- only; output= sets its parent folder"
         )
     with _explained():
-        settings = Settings.model_validate(config | {"study": study})
-    with _explained("remedy: "):
-        options = {
-            name: remedy.model_dump(exclude_defaults=True) for name, remedy in remedies.build(settings.remedy).items()
-        }
-    if importlib.util.find_spec(f"morph.models.{settings.model.name}") is None:
-        raise MorphError(f"model.name={settings.model.name}: there is no such model")
-    return settings.model_copy(update={"remedy": options})
+        return Settings.model_validate(config | {"study": study})
 
 
 def _labels(settings: Settings, overrides: list[str]) -> dict[str, str]:
