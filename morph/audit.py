@@ -5,7 +5,8 @@ from collections import Counter
 from pathlib import Path
 
 from morph.analysis.flaws import PROBLEMS, flaws
-from morph.analysis.groupings import GROUPINGS, default_grouping
+from morph.analysis.groupings import CHOICES, default_grouping
+from morph.analysis.groupings import grouping as find_grouping
 from morph.common.errors import run_command, tell
 from morph.data.arguments import add_read_arguments, read_options
 from morph.data.reader import read_corpus
@@ -17,7 +18,7 @@ _SHOWN = 20
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m morph.audit", description=__doc__)
     parser.add_argument("file", type=Path, metavar="FILE")
-    parser.add_argument("--groups", choices=GROUPINGS, help="default: the first of these that applies")
+    parser.add_argument("--groups", help=CHOICES)
     parser.add_argument("--all", action="store_true", help=f"list more than {_SHOWN} groups, and of each problem")
     add_read_arguments(parser, "FILE")
     arguments = parser.parse_args()
@@ -30,7 +31,7 @@ def main() -> None:
     print(f"{len(rows):,} rows, {lemmas:,} lemmas, {bundles:,} tag bundles" + (", no forms" if covered else ""))
 
     grouping = "tags" if covered else arguments.groups or default_grouping(examples)
-    sizes = Counter(map(GROUPINGS[grouping], rows))
+    sizes = Counter(map(find_grouping(grouping, rows), rows))
     print(f"\n{len(sizes):,} groups, by {grouping}")
     for group, size in sizes.most_common(limit):
         print(f"{size:>9,} {size / len(rows):>7.2%}  {group}")

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from morph.analysis.groupings import GROUPINGS
+from morph.analysis.groupings import CHOICES
 from morph.common.errors import run_command, tell
 from morph.data.arguments import add_read_arguments, read_options
 
@@ -14,7 +14,7 @@ def main() -> None:
     parser.add_argument("predictions", type=Path, nargs="+", metavar="PREDICTIONS", help="a table, or one word a line")
     parser.add_argument("--out", type=Path, default=Path("report"), metavar="DIR", help="default: report")
     parser.add_argument("--train", type=Path, help="the training data, for neighbours and seen or unseen lemmas")
-    parser.add_argument("--groups", choices=GROUPINGS, help="default: the first of these that applies")
+    parser.add_argument("--groups", help=CHOICES)
     parser.add_argument("--inventory", action="append", default=[], metavar="GROUP", help="default: the worst group")
     add_read_arguments(parser, "GOLD and --train")
     add_read_arguments(parser, "PREDICTIONS", "prediction-")

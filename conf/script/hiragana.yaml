@@ -1,2 +1,2 @@
-# The words as the data has them.
-name: hiragana
+# The same as original, since the Japanese verbs are in hiragana.
+name: original

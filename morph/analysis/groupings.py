@@ -2,21 +2,46 @@
 
 from collections.abc import Callable, Sequence
 
+from morph.common.errors import MorphError
 from morph.data import groups
+from morph.data.dataset import function
 from morph.data.examples import Example
-from morph.languages.japanese import verb_types
+from morph.languages import LANGUAGES, language_of
 
-GROUPINGS: dict[str, Callable[[Example], str]] = {
-    "column": groups.column,
-    "japanese_past": verb_types.label,
-    "tags": groups.tags,
-    "pattern": groups.pattern,
-}
+_GENERAL = {"column": groups.column, "tags": groups.tags, "pattern": groups.pattern}
+_NAMES = [*_GENERAL, *(name for language in LANGUAGES for name in language.groupings)]
+CHOICES = f"{', '.join(_NAMES)}, the name of a further column, or your own function as MODULE.FUNCTION"
 
 
 def default_grouping(examples: Sequence[Example]) -> str:
     if any(example.group for example in examples):
         return "column"
-    if verb_types.applies_to(examples):
-        return "japanese_past"
-    return "tags" if len({example.tags for example in examples}) > 1 else "pattern"
+    general = "tags" if len({example.tags for example in examples}) > 1 else "pattern"
+    return next(iter(language_of(examples).groupings), general)
+
+
+def grouping(name: str, examples: Sequence[Example]) -> Callable[[Example], str]:
+    """The function that `--groups name` stands for, if it suits these examples."""
+    if name in _GENERAL:
+        return _GENERAL[name]
+    if any(name in dict(example.extra) for example in examples):
+        return lambda example: dict(example.extra).get(name, groups.UNLABELLED)
+    for language in LANGUAGES:
+        if name in language.groupings:
+            if not language.fits(examples):
+                raise MorphError(
+                    f"--groups {name} is for {language.name}, and fits under half of these words, "
+                    f"which start at {examples[0].place}; leave it out, or choose tags or pattern"
+                )
+            return language.groupings[name]
+    if "." not in name and ":" not in name:
+        raise MorphError(f"--groups {name}: choose {CHOICES}")
+    own = function(name)
+
+    def group(example: Example) -> str:
+        try:
+            return str(own(example))
+        except Exception as error:
+            raise MorphError(f"{example.place}: --groups {name} failed on {example.lemma}: {error!r}") from error
+
+    return group

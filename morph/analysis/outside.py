@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from morph.analysis.conditions import Condition, Lexicon, Study
-from morph.analysis.groupings import GROUPINGS, default_grouping
+from morph.analysis.groupings import default_grouping
+from morph.analysis.groupings import grouping as find_grouping
 from morph.common.errors import MorphError
 from morph.data.answers import read_answers
 from morph.data.examples import Example, kept_repeats, with_items
@@ -30,7 +31,7 @@ def outside_study(
     if train_path:
         train, train_notes, _ = read_corpus(train_path, options)
         notes += train_notes
-    group = GROUPINGS[grouping]
+    group = find_grouping(grouping, gold)
     # Training rows serve as neighbours and look-alikes, so they need no label of their own.
     labels = [group(example) for example in gold] + [
         e.group or "(unlabelled)" if grouping == "column" else group(e) for e in train

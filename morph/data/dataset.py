@@ -11,7 +11,18 @@ from pydantic import (
 
 from morph.common.errors import MorphError
 from morph.data.ablation import Ablation, ablated_items, thinned_items
-from morph.data.examples import Corpus, Example, crossing_lemmas, digest, duplicates, kept_repeats, note, with_items
+from morph.data.examples import (
+    Corpus,
+    Example,
+    crossing_lemmas,
+    digest,
+    duplicates,
+    kept_repeats,
+    note,
+    with_items,
+    with_one_spelling,
+)
+from morph.data.items import item_row
 from morph.data.settings import Data, Grouping, Script, Section, Split
 from morph.data.splits import SPLITS
 
@@ -41,11 +52,11 @@ class Dataset:
 
     def item_rows(self, fitted: Container[str]) -> list[tuple[object, ...]]:
         """The rows of items.tsv. `fitted` are the training items that the model gets right."""
+        trained = {example.item for example in self.part("train")}
         return [
-            (e.item, e.lemma, e.tags, e.form, e.group, e.split, e.split == "train" and e.item not in self.withheld,
-             e.item in fitted, e.item in self.ablated, source.lemma, source.form)
-            for e, source in zip(self.written, self.examples, strict=True)
-        ]  # fmt: skip
+            item_row(written, source, written.item in trained, written.item in fitted, written.item in self.ablated)
+            for written, source in zip(self.written, self.examples, strict=True)
+        ]
 
 
 def function(name: str) -> Callable[..., Any]:
@@ -59,13 +70,14 @@ def function(name: str) -> Callable[..., Any]:
 def load(data: Data) -> Corpus:
     """Sorted by content, so that nothing downstream depends on the order of the rows."""
     corpus: Corpus = function(data.loader)(data)
-    examples = sorted(corpus.examples, key=lambda e: (e.lemma, e.tags, e.form, e.split, e.group, e.spelling))
+    examples = with_one_spelling(corpus.examples)
+    examples.sort(key=lambda e: (e.lemma, e.tags, e.form, e.split, e.group, e.spelling, e.extra))
     return corpus._replace(examples=examples)
 
 
 def content_digest(corpus: Corpus) -> str:
     rows = [*corpus.examples, *corpus.covered]
-    return digest(*(digest(e.lemma, e.tags, e.form, e.group, e.spelling, e.split) for e in rows))
+    return digest(*(digest(e.lemma, e.tags, e.form, e.group, e.spelling, e.split, *e.extra) for e in rows))
 
 
 def prepare(corpus: Corpus, settings: DataSettings) -> Dataset:

@@ -55,6 +55,17 @@ def with_items(examples: Iterable[Example]) -> list[Example]:
     return named
 
 
+def with_one_spelling(examples: Sequence[Example]) -> list[Example]:
+    """Write each bundle in its commonest way, so that V;PST and PST;V are one text wherever tags are compared."""
+    counts = Counter(example.tags for example in examples)
+    usual: dict[tuple[str, ...], str] = {}
+    for tags in sorted(counts, key=lambda tags: (-counts[tags], tags)):
+        usual.setdefault(features(tags), tags)
+    if len(usual) == len(counts):
+        return list(examples)
+    return [example._replace(tags=usual[features(example.tags)]) for example in examples]
+
+
 def duplicates(examples: Iterable[Example]) -> list[Example]:
     """Every row that repeats an earlier row of its split."""
     first: dict[tuple[str, ...], Example] = {}

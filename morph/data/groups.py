@@ -4,6 +4,8 @@ from morph.common.errors import MorphError
 from morph.data.examples import Example
 from morph.data.patterns import change
 
+UNLABELLED = "(unlabelled)"
+
 
 def column(example: Example) -> str:
     if not example.group:

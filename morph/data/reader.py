@@ -12,7 +12,7 @@ from typing import BinaryIO
 from morph.common.errors import MorphError
 from morph.data.cells import SAMPLE_ROWS, NotText, Row, read_rows
 from morph.data.columns import Columns, find_columns
-from morph.data.examples import Corpus, Example
+from morph.data.examples import Corpus, Example, with_one_spelling
 from morph.data.tags import NO_TAGS, looks_like_tags
 
 LONGEST_WORD = 256
@@ -97,7 +97,12 @@ class Table:
     def examples(self) -> Iterator[Example]:
         self.require("lemma", "form")
         roles = ("lemma", "form", "tags", "group", "spelling", "split", "ablated")
-        for place, (lemma, form, tags, group, spelling, split, ablated) in self.records(roles):
+        header = self.columns.header.cells if self.columns.header else []
+        further = {name: i for i, name in enumerate(header) if name and i not in self.columns.of_role.values()}
+        self.columns.of_role.update({f"+{name}": index for name, index in further.items()})
+        for place, cells in self.records([*roles, *(f"+{name}" for name in further)]):
+            lemma, form, tags, group, spelling, split, ablated, *values = cells
+            extra = tuple((name, value) for name, value in zip(further, values, strict=True) if value)
             check_word(lemma, "lemma", place)
             if not (form or tags or group):
                 raise MorphError(f"{place}: the form is missing; if {lemma[:40]!r} is a title or a note, remove it")
@@ -113,7 +118,7 @@ class Table:
             if split and split.lower() not in _SPLITS:
                 raise MorphError(f"{place}: the split is {split!r}, not train, dev or test")
             tags, group, split = _tags(tags, place), _label(group), split and _SPLITS[split.lower()]
-            yield Example(lemma, form, tags, group, spelling, split, "", place, ablated.lower() == "true")
+            yield Example(lemma, form, tags, group, spelling, split, "", place, ablated.lower() == "true", extra)
 
 
 def _tags(cell: str, place: str) -> str:
@@ -140,7 +145,7 @@ def read_corpus(path: Path, options: ReadOptions, covered: bool = False) -> Corp
         table = Table(stream, str(path), options)
         if covered and not table.has("form"):
             return Corpus([], table.notes, list(table.inputs()))
-        examples = list(table.examples())
+        examples = with_one_spelling(list(table.examples()))
     if not examples:
         raise MorphError(f"{path}: the file has a header but no rows")
     return Corpus(examples, table.notes)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from morph.common.errors import MorphError
 from morph.data.examples import Example, digest
 
+VERSION = 1  # Part of a run's identity: raise it whenever the same words and seed would be split otherwise.
 FOLDS = 10
 Labeller = Callable[[Example], str]
 

@@ -11,9 +11,15 @@ _BUNDLE = re.compile(r"_|\S*[;=]\S*( \S+)*|\d?[A-Z][A-Z0-9.,:+/|(){}_*?-]*")
 
 @lru_cache(maxsize=4096)
 def features(tags: str) -> tuple[str, ...]:
-    """The bundle as an unordered set. Nested features keep their path, so NOM(PL) and ACC(PL) stay apart."""
+    """What makes a bundle: its features, whose order does not matter, though a repeat does (PRF;PRF is not PRF).
+
+    Nested features keep their path, so NOM(PL) and ACC(PL) stay apart.
+
+    >>> features("V;PST;NOM(PL)")
+    ('NOM', 'NOM/PL', 'PST', 'V')
+    """
     path: list[str] = []
-    found: set[str] = set()
+    found: list[str] = []
     previous = ""
     for token in _TOKEN.findall(tags):
         if token == "(":
@@ -21,7 +27,7 @@ def features(tags: str) -> tuple[str, ...]:
         elif token == ")":
             path = path[:-1]
         elif token != NO_TAGS:
-            found.add("/".join([*path, token]))
+            found.append("/".join([*path, token]))
             previous = token
     return tuple(sorted(found))
 

@@ -5,7 +5,12 @@ import pytest
 from morph.data.examples import Example
 from morph.languages.japanese import scripts
 from morph.languages.japanese.build_corpus import build
-from morph.languages.japanese.error_classes import classify, earlier_class, has_right_ending, later_class
+from morph.languages.japanese.error_classes import (
+    classify,
+    has_right_ending,
+    not_all_irregularity,
+    when_irregularity_helps,
+)
 from morph.languages.japanese.verb_types import label, verb_type
 from tests.helpers import VERBS
 
@@ -73,18 +78,18 @@ def test_romaji_keeps_zu_and_du_apart():
 @pytest.mark.parametrize(
     ("rule", "words", "expected"),
     [
-        (later_class, "あきれかえる あきれかえった あきれかえた", "gemination omission"),
-        (later_class, "おきる おきた おきった", "gemination insertion"),
-        (later_class, "ほめたたえる ほめたたえた ほめたえた", "morpheme boundary"),
-        (later_class, "つっぷす つっぷした っ<UNK>した", "unknown character"),
-        (later_class, "いく いった いいた", "phonological substitution"),
-        (later_class, "とびあがりだす とびあがりだした とびだした", "compound structure"),
-        (later_class, "かく かいた ぬ", "other"),
-        (earlier_class, "ねがえる ねがえった ねがえた", "gemination"),
-        (earlier_class, "あきれかえる あきれかえった あきれかえう", "stem alternation"),
-        (earlier_class, "いく いった いいた", "over-regularisation"),
-        (earlier_class, "ほめたたえる ほめたたえた ほめたえた", "morpheme boundary"),
-        (earlier_class, "とおる とおった とった", "vowel length"),
+        (not_all_irregularity, "あきれかえる あきれかえった あきれかえた", "gemination omission"),
+        (not_all_irregularity, "おきる おきた おきった", "gemination insertion"),
+        (not_all_irregularity, "ほめたたえる ほめたたえた ほめたえた", "morpheme boundary"),
+        (not_all_irregularity, "つっぷす つっぷした っ<UNK>した", "unknown character"),
+        (not_all_irregularity, "いく いった いいた", "phonological substitution"),
+        (not_all_irregularity, "とびあがりだす とびあがりだした とびだした", "compound structure"),
+        (not_all_irregularity, "かく かいた ぬ", "other"),
+        (when_irregularity_helps, "ねがえる ねがえった ねがえた", "gemination"),
+        (when_irregularity_helps, "あきれかえる あきれかえった あきれかえう", "stem alternation"),
+        (when_irregularity_helps, "いく いった いいた", "over-regularisation"),
+        (when_irregularity_helps, "ほめたたえる ほめたたえた ほめたえた", "morpheme boundary"),
+        (when_irregularity_helps, "とおる とおった とった", "vowel length"),
     ],
 )
 def test_error_classes(rule, words, expected):
@@ -93,7 +98,9 @@ def test_error_classes(rule, words, expected):
 
 @pytest.mark.parametrize(("lemma", "prediction"), [("negaeru", "negaeta"), ("寝返る", "寝返た")])
 def test_errors_are_classified_in_kana(lemma, prediction):
-    assert classify(lemma, "ねがえる", "ねがえった", prediction)["later paper"] == "gemination omission"
+    assert (
+        classify(lemma, "ねがえる", "ねがえった", prediction)["Not All Irregularity Is Equal"] == "gemination omission"
+    )
 
 
 def test_the_ending_is_scored_apart_from_the_stem():

@@ -9,6 +9,9 @@ from morph.languages.japanese.kana import GEMINATE, vowel
 from morph.languages.japanese.scripts import in_kana
 from morph.languages.japanese.verb_types import GODAN_PAST
 
+NOT_ALL_IRREGULARITY = "Not All Irregularity Is Equal"
+WHEN_IRREGULARITY_HELPS = "When Irregularity Helps"
+
 _LENGTHENS = {"あ": "a", "い": "ie", "う": "uo", "え": "e", "お": "o", "ー": "aiueo"}
 _PAST_ENDING = re.compile("(?:[っいしんう]?[ただ]|(?:t|i|shi|n|u)?[td]a)$")
 _SHORTEST_COMPOUND = 5
@@ -28,7 +31,7 @@ class _Edit(NamedTuple):
         return cls(start, gold[start : len(gold) - end], prediction[start : len(prediction) - end])
 
 
-def later_class(lemma: str, gold: str, prediction: str) -> str:
+def not_all_irregularity(lemma: str, gold: str, prediction: str) -> str:
     edit = _Edit.of(gold, prediction)
     if UNKNOWN_TEXT in prediction:
         return "unknown character"
@@ -45,7 +48,7 @@ def later_class(lemma: str, gold: str, prediction: str) -> str:
     return "other"
 
 
-def earlier_class(lemma: str, gold: str, prediction: str) -> str:
+def when_irregularity_helps(lemma: str, gold: str, prediction: str) -> str:
     edit = _Edit.of(gold, prediction)
     stray = edit.lost + edit.gained
     if UNKNOWN_TEXT in prediction:
@@ -71,13 +74,21 @@ def classify(lemma: str, reading: str, gold_reading: str, prediction: str) -> di
     """Both taxonomies' classes, judged in kana whatever script `lemma` and `prediction` are in."""
     prediction = in_kana(prediction, lemma, reading)
     if prediction == gold_reading:  # Misspelt, but with the right sound.
-        return {"later paper": "other", "earlier paper": "other"}
+        return {NOT_ALL_IRREGULARITY: "other", WHEN_IRREGULARITY_HELPS: "other"}
     return {
-        "later paper": later_class(reading, gold_reading, prediction),
-        "earlier paper": earlier_class(reading, gold_reading, prediction),
+        NOT_ALL_IRREGULARITY: not_all_irregularity(reading, gold_reading, prediction),
+        WHEN_IRREGULARITY_HELPS: when_irregularity_helps(reading, gold_reading, prediction),
     }
 
 
 def has_right_ending(gold: str, prediction: str) -> bool:
     """Whether the model chose the right past ending, however it copied the stem."""
     return _PAST_ENDING.findall(gold) == _PAST_ENDING.findall(prediction) != []
+
+
+_classify = classify
+
+
+def classify(*words: str) -> dict[str, str]:  # type: ignore[no-redef]
+    found = _classify(*words)
+    return found | {"later paper": found[NOT_ALL_IRREGULARITY], "earlier paper": found[WHEN_IRREGULARITY_HELPS]}

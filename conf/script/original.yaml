@@ -1,0 +1,2 @@
+# The words as the data has them.
+name: original

@@ -1,0 +1,53 @@
+"""Japanese past tenses, as the rest of morph sees them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from morph.data.examples import Example
+from morph.languages.japanese import error_classes, verb_types
+from morph.languages.language import Credit, Language
+
+EDICT = Credit(
+    "The verbs come from JMdict/EDICT (release of 2021-02-03), the property of the Electronic Dictionary Research and "
+    "Development Group, and are used under the Group's licence, CC BY-SA 4.0.",
+    "https://www.edrdg.org/edrdg/licence.html",
+)
+_VERB_TYPES = {
+    "1": "godan verbs, such as かく → かいた",
+    "2": "ichidan verbs, such as たべる → たべた",
+    "3": "する, くる and their compounds",
+    "4-1": "verbs in -iru that take -tta, such as まじる → まじった",
+    "4-2": "verbs in -eru that take -tta, such as ねがえる → ねがえった",
+    "4-3": "godan verbs with a past of their own, such as いく → いった",
+    verb_types.UNCLASSIFIED: "verbs that fit no type",
+}
+
+
+class Japanese(Language):
+    name = "Japanese"
+    groupings = {"japanese_past": verb_types.label}
+    scripts = {"original": "hiragana", "romaji": "Hepburn romanisation", "kanji": "kanji with kana endings"}
+    taxonomies = {
+        error_classes.NOT_ALL_IRREGULARITY: "error_class",
+        error_classes.WHEN_IRREGULARITY_HELPS: "earlier_class",
+    }
+    has_papers_counting = True
+    has_right_ending = staticmethod(error_classes.has_right_ending)
+
+    def fits(self, examples: Sequence[Example]) -> bool:
+        return verb_types.applies_to(examples)
+
+    def describe_groups(self, examples: Sequence[Example]) -> dict[str, str]:
+        # A user's own group may be called 1 and mean something else.
+        foreign = {example.group for example in examples if example.group != verb_types.label(example)}
+        return {group: _VERB_TYPES[group] for group in sorted({example.group for example in examples} - foreign)}
+
+    def credit(self, labels: Mapping[str, str]) -> Credit | None:
+        return EDICT if labels.get("data") == "japanese" or labels.get("extra") == "embedded" else None
+
+    def classify(self, lemma: str, source_lemma: str, source_gold: str, prediction: str) -> dict[str, str]:
+        return error_classes.classify(lemma, source_lemma, source_gold, prediction)
+
+    def suspects(self, examples: Sequence[Example]) -> Iterator[tuple[Example, str]]:
+        for example in examples:
+            if verb_types.label(example) == verb_types.UNCLASSIFIED:
+                yield example, "fits no verb type, or a kanji hides its vowel"
