@@ -1,37 +1,54 @@
 """A condition is the runs that differ in nothing but their seed. A study is a set of conditions."""
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from morph import runs
+from morph.analysis.stored import read_table
 from morph.common.errors import MorphError, some
-from morph.data.examples import Example
+from morph.data.examples import Example, RightForms
 from morph.data.lookalikes import Lookalikes
 from morph.languages.japanese.verb_types import applies_to
 
 # The value of each factor that others are compared with, and that a condition's name leaves unsaid.
 DEFAULT_LABELS = {"model": "pgt", "ablation": "full", "recipe": "compact", "script": "hiragana", "remedy": "none",
-                  "replicate": "0", "threads": "1", "precision": "auto"}  # fmt: skip
+                  "replicate": "0", "threads": "1", "precision": "auto", "trainer": "default",
+                  "callbacks": "none"}  # fmt: skip
 
 
 class Lexicon:
     """A data set's items, shared by every condition that has the same data, groups and script.
 
     `items` is indexed by item and has lemma, tags, gold, group, source_lemma and source_gold. The last two are the
-    words before any change of script.
+    words before any change of script. It may also have `extra`, the data file's further columns as a JSON object.
     """
 
     def __init__(self, items: pd.DataFrame) -> None:
         self.items = items.assign(unit=pd.factorize(items.source_lemma)[0])
+        self._right_forms: dict[Callable[[str], str], RightForms] = {}
 
     @cached_property
     def examples(self) -> list[Example]:
         columns = (self.items[name].tolist() for name in ("source_lemma", "source_gold", "tags", "group"))
-        return [Example(*row, item=item) for item, *row in zip(self.items.index, *columns, strict=True)]  # type: ignore[misc]
+        extras = self.items.get("extra", [""] * len(self.items))
+        return [
+            Example(lemma, form, tags, group, item=item, extra=tuple(json.loads(extra).items()) if extra else ())
+            for lemma, form, tags, group, item, extra in zip(*columns, self.items.index, extras, strict=True)
+        ]
+
+    def right_forms(self, spelling: Callable[[str], str] = str) -> RightForms:
+        """The forms listed for each lemma and tags, as `spelling` rewrites them."""
+        if spelling not in self._right_forms:
+            words = zip(self.items.lemma, map(spelling, self.items.gold), self.items.tags, strict=True)
+            self._right_forms[spelling] = RightForms(Example(*word) for word in words)
+        return self._right_forms[spelling]
 
     @cached_property
     def is_japanese(self) -> bool:
@@ -54,24 +71,51 @@ class Lexicon:
 class Condition:
     name: str
     lexicon: Lexicon
-    outputs: pd.DataFrame  # seed, row (a position in the lexicon), prediction, log_prob
+    outputs: pd.DataFrame  # seed, row (a position in the lexicon), prediction, log_prob, and perhaps exact
     ablated: np.ndarray  # Over the lexicon, as is each seed's mask below.
     trained: Mapping[int, np.ndarray] = field(default_factory=dict)
     unfitted: Mapping[int, np.ndarray] = field(default_factory=dict)  # Trained on, and still wrong.
     identity: Mapping[str, Any] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
-    is_outside: bool = False  # Another system's output: there are no runs to compare.
+    is_outside: bool = False  # Another system's output, which morph did not train.
+    folders: Mapping[int, Path] = field(default_factory=dict)
+    facts: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)  # Each seed's metrics.json.
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        """A row for each seed and test item."""
+        """A row for each seed and test item.
+
+        A prediction is `wrong` unless the data list it for that lemma and tags. It is `exact` if it is that very row's
+        form, character for character, which is how shared tasks count.
+        """
         rows = self.outputs.row.to_numpy()
         table = pd.concat([self.lexicon.items.iloc[rows].reset_index(), self.outputs.reset_index(drop=True)], axis=1)
-        return table.assign(ablated=self.ablated[rows], wrong=table.prediction.to_numpy() != table.gold.to_numpy())
+        spelling = str.lower if self.identity.get("ignore_case") else str
+        answers = table.prediction.map(spelling).to_numpy()
+        same = answers == table.gold.map(spelling).to_numpy()
+        accepts = self.lexicon.right_forms(spelling).accepts
+        wrong = ~same
+        words = zip(table.lemma[wrong], table.tags[wrong], answers[wrong], strict=True)
+        wrong[wrong] = [not accepts(*word) for word in words]
+        return table.assign(ablated=self.ablated[rows], wrong=wrong, exact=table.get("exact", same))
 
     @cached_property
     def retained(self) -> pd.DataFrame:
         return self.predictions[~self.predictions.ablated]
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        """Errors during training: a row for each seed, step, split and group. Empty unless the runs stored curves."""
+        paths = {seed: folder / runs.CURVES for seed, folder in self.folders.items()}
+        columns = list(runs.CURVE_COLUMNS)
+        tables = [read_table(path, columns).assign(seed=seed) for seed, path in paths.items() if path.exists()]
+        table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=[*columns, "seed"])
+        return table.astype(dict.fromkeys(["step", "items", "errors", "seed"], int))
+
+    @property
+    def data(self) -> str:
+        """The data set's name."""
+        return self.labels.get("data", "")
 
     @property
     def seeds(self) -> list[int]:
@@ -96,7 +140,7 @@ class Study:
     name: str
     conditions: list[Condition]
     notes: list[str] = field(default_factory=list)
-    gaps: list[str] = field(default_factory=list)  # Runs that failed or have not finished.
+    gaps: list[str] = field(default_factory=list)  # Runs that failed, have not finished or are damaged.
 
     @property
     def leading(self) -> list[Condition]:

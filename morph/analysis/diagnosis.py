@@ -10,6 +10,7 @@ import pandas as pd
 from morph.analysis import contrasts, findings, mistakes, rates
 from morph.analysis.conditions import Condition, Study
 from morph.analysis.discovery import discover
+from morph.analysis.findings import Finding
 from morph.common.errors import MorphError
 
 _GAINS = [
@@ -26,9 +27,13 @@ _PARTS = [
 @dataclass
 class Diagnosis:
     study: Study
-    findings: list[str]
+    statements: list[Finding]  # The findings in order, each with its kind, condition and data set.
     gaps: list[str]
     tables: dict[str, pd.DataFrame]  # Those with no rows are left out. Rates are fractions, and undefined is NaN.
+
+    @property
+    def findings(self) -> list[str]:
+        return [statement.text for statement in self.statements]
 
 
 def diagnose(study: Study, contrast: Sequence[Sequence[str]] = (), inventory: Sequence[str] = ()) -> Diagnosis:
@@ -58,7 +63,7 @@ def diagnose(study: Study, contrast: Sequence[Sequence[str]] = (), inventory: Se
 
 def _add_condition(
     parts: dict[str, list[pd.DataFrame]], condition: Condition, leads: bool, inventory: Sequence[str]
-) -> list[str]:
+) -> list[Finding]:
     accuracy, groups, errors = rates.accuracy(condition), rates.by_group(condition), mistakes.errors(condition)
     by_class, by_class_and_group = mistakes.class_tables(condition, errors)
     parts["accuracy"].append(pd.DataFrame([accuracy]))
@@ -78,7 +83,9 @@ def _add_condition(
     parts["inventory"] += [
         rates.inventory(condition, group) for group in inventory or ([] if worst is None else [worst.group])
     ]
-    return [findings.on_condition(accuracy, groups), *map(findings.on_slice, slices[:1])]
+    texts = [("accuracy", findings.on_condition(accuracy, groups))]
+    texts += [("slice", findings.on_slice(found)) for found in slices[:1]]
+    return [Finding(kind, text, condition.name, condition.data) for kind, text in texts]
 
 
 def _settings(condition: Condition) -> dict[str, Any]:
@@ -89,7 +96,7 @@ def _settings(condition: Condition) -> dict[str, Any]:
     return {"condition": condition.name, **condition.labels, **({"recipe_settings": detail} if detail else {})}
 
 
-def _add_contrasts(parts: dict[str, list[pd.DataFrame]], pairs: Sequence[contrasts.Pair]) -> list[str]:
+def _add_contrasts(parts: dict[str, list[pd.DataFrame]], pairs: Sequence[contrasts.Pair]) -> list[Finding]:
     if not pairs:
         return []
     table = contrasts.contrast_table(pairs)
@@ -104,7 +111,10 @@ def _add_contrasts(parts: dict[str, list[pd.DataFrame]], pairs: Sequence[contras
             summary, shared = contrasts.consistency(first, second)
             parts["consistency"].append(pd.DataFrame([summary]))
             parts["shared_errors"].append(shared)
-    return [findings.on_contrast(row, pairs[0][0].is_outside) for row in outcomes.itertuples()]
+    return [
+        Finding("contrast", findings.on_contrast(row, second.is_outside), second.name, second.data)
+        for (_, second), row in zip(pairs, outcomes.itertuples(), strict=True)
+    ]
 
 
 def _unpaired(study: Study, pairs: Sequence[contrasts.Pair]) -> list[str]:

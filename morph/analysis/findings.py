@@ -1,7 +1,7 @@
 """Plain sentences, written from the numbers."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -10,6 +10,15 @@ from morph.analysis.statistics import ALPHA
 
 FEWEST_LEMMAS = 6  # With fewer, not even a unanimous change reaches significance.
 _UNFITTED = 0.5
+
+
+class Finding(NamedTuple):
+    """A sentence or two, and what they are about."""
+
+    kind: str
+    text: str
+    condition: str = ""  # Empty if it is about several.
+    data: str = ""  # The data set's name; empty if it is about several.
 
 
 def p_text(p: float) -> str:

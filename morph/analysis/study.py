@@ -1,36 +1,60 @@
 """Read a study's folder."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from morph import runs
 from morph.analysis.conditions import DEFAULT_LABELS, Condition, Lexicon, Study
+from morph.analysis.stored import StoredRun, read_run, read_words
 from morph.common.errors import MorphError, some
 from morph.runs.folder import RunFolder, identity_hash
 
-_WORDS = ["lemma", "tags", "gold", "group", "source_lemma", "source_gold"]
-
-
-class _Run(NamedTuple):
-    folder: RunFolder
-    seed: int
-    identity: dict[str, Any]
-    labels: dict[str, str]
+_LEXICON_FACTORS = ("data", "groups", "script", "split")
 
 
 def load_study(directory: str | PathLike[str]) -> Study:
-    """A study's folder, or one run's. Jobs may still be running."""
+    """Read the finished runs in a study's folder, or one run's folder. Other jobs may still be running.
+
+    Runs that differ only in their seed make one condition. A run that failed, has not finished or has a damaged file
+    is left out, and named in the study's `gaps`.
+
+    Example:
+        study = morph.load_study("multirun/my-study")
+        [condition.name for condition in study.conditions]  # ["pgt full", "pgt minus_4_2"]
+        study["pgt full"].predictions.query("wrong")
+    """
     directory = Path(directory).expanduser()
     paths = [directory] if (directory / runs.CONFIG).exists() else sorted(directory.iterdir())
-    by_condition: dict[str, dict[int, _Run]] = defaultdict(dict)
-    gaps = []
+    stored, gaps = _read_runs(paths)
+    # Runs on the same data list the same items, so one that lists fewer has lost some.
+    fullest = {_lexicon_key(run): run for run in sorted(stored, key=lambda run: len(run.trained))}
+    by_condition: dict[str, dict[int, StoredRun]] = defaultdict(dict)
+    for run in stored:
+        if run.items_digest != fullest[_lexicon_key(run)].items_digest:
+            gaps.append(_left_out(run.path, f"{run.path / runs.ITEMS}: not the items of the other runs on this data"))
+            continue
+        twin = by_condition[identity_hash(run.identity)].setdefault(run.seed, run)
+        if twin is not run:
+            raise MorphError(f"{run.path} is a copy of {twin.path.name}; move one out of the study")
+    if not by_condition:
+        raise MorphError(f"{directory}: no finished runs" + (f" ({some(gaps, 2)})" if gaps else ""))
+    lexicons = {key: Lexicon(read_words(run)) for key, run in fullest.items()}
+    grouped = sorted(([seeds[seed] for seed in sorted(seeds)] for seeds in by_condition.values()), key=_order)
+    names = _names([seeds[0] for seeds in grouped])
+    conditions = [
+        _condition(name, seeds, lexicons[_lexicon_key(seeds[0])]) for name, seeds in zip(names, grouped, strict=True)
+    ]
+    notes = [note for seeds in grouped for run in seeds for note in run.facts.get("notes", [])]
+    return Study(directory.resolve().name, conditions, list(dict.fromkeys(notes)), gaps)
+
+
+def _read_runs(paths: Sequence[Path]) -> tuple[list[StoredRun], list[str]]:
+    """The runs that are whole, and a line for each of the others."""
+    stored, gaps = [], []
     for folder in map(RunFolder, paths):
         if not (folder.path / runs.CONFIG).exists():
             if (folder.path / runs.PREDICTIONS).exists():
@@ -39,57 +63,35 @@ def load_study(directory: str | PathLike[str]) -> Study:
             cause = folder.status().get("cause")
             gaps.append(f"{folder.path.name} " + (f"failed: {cause}" if cause else "has not finished"))
         else:
-            run = _read_run(folder)
-            twin = by_condition[identity_hash(run.identity)].setdefault(run.seed, run)
-            if twin is not run:
-                raise MorphError(f"{folder.path} is a copy of {twin.folder.path.name}; move one out of the study")
-    if not by_condition:
-        raise MorphError(f"{directory}: no finished runs" + (f" ({some(gaps, 2)})" if gaps else ""))
-    grouped = sorted(([seeds[seed] for seed in sorted(seeds)] for seeds in by_condition.values()), key=_order)
-    lexicons: dict[str, Lexicon] = {}
-    names = _names([seeds[0] for seeds in grouped])
-    conditions = [_read_condition(name, seeds, lexicons) for name, seeds in zip(names, grouped, strict=True)]
-    notes = [note for seeds in grouped for note in _read_notes(seeds[0].folder)]
-    return Study(directory.resolve().name, conditions, list(dict.fromkeys(notes)), gaps)
+            try:
+                stored.append(read_run(folder))
+            except MorphError as error:
+                gaps.append(_left_out(folder.path, str(error)))
+    return stored, gaps
 
 
-def _read_run(folder: RunFolder) -> _Run:
-    config = folder.config()
-    try:
-        return _Run(folder, config["identity"].pop("seed"), config["identity"], config["labels"])
-    except (KeyError, AttributeError):
-        raise MorphError(f"{folder.path / runs.CONFIG}: damaged") from None
+def _left_out(path: Path, problem: str) -> str:
+    return f"{path.name} is left out: {problem.removeprefix(f'{path}/')}"
 
 
-def _read_notes(folder: RunFolder) -> list[str]:
-    try:
-        return json.loads((folder.path / runs.METRICS).read_bytes())["notes"]
-    except (ValueError, KeyError):
-        raise MorphError(f"{folder.path / runs.METRICS}: damaged") from None
+def _lexicon_key(run: StoredRun) -> str:
+    return identity_hash({factor: run.identity.get(factor) for factor in _LEXICON_FACTORS})
 
 
-def _order(seeds: Sequence[_Run]) -> tuple[object, ...]:
+def _order(seeds: Sequence[StoredRun]) -> tuple[object, ...]:
     labels = seeds[0].labels
     others = [
         (label != DEFAULT_LABELS.get(factor), label) for factor, label in sorted(labels.items()) if factor != "ablation"
     ]
-    return others, labels["ablation"] != "full", "target" in seeds[0].identity["ablation"], labels["ablation"]
+    ablation = labels.get("ablation", "full")
+    return others, ablation != "full", "target" in seeds[0].identity.get("ablation", {}), ablation
 
 
-def _names(firsts: Sequence[_Run]) -> list[str]:
+def _names(firsts: Sequence[StoredRun]) -> list[str]:
     """Model and ablation, and any other setting that varies. A digest tells apart what the labels cannot."""
-    varying = [factor for factor in firsts[0].labels if len({run.labels.get(factor) for run in firsts}) > 1]
-    names = [
-        " ".join(
-            [run.labels["model"], run.labels["ablation"]]
-            + [
-                f"{factor}={run.labels[factor]}"
-                for factor in varying
-                if factor not in {"model", "ablation"} and run.labels[factor] != DEFAULT_LABELS.get(factor)
-            ]
-        )
-        for run in firsts
-    ]
+    factors = dict.fromkeys(factor for run in firsts for factor in run.labels)
+    varying = [factor for factor in factors if len({run.labels.get(factor) for run in firsts}) > 1]
+    names = [_name(run, varying) for run in firsts]
     counts = Counter(names)
     return [
         name if counts[name] == 1 else f"{name} #{identity_hash(run.identity)}"
@@ -97,36 +99,30 @@ def _names(firsts: Sequence[_Run]) -> list[str]:
     ]
 
 
-def _read_table(path: Path, columns: list[str]) -> pd.DataFrame:
-    try:
-        return pd.read_csv(path, sep="\t", dtype=object, na_filter=False, usecols=columns, index_col=False)
-    except ValueError as error:
-        raise MorphError(f"{path}: damaged ({error})") from None
+def _name(run: StoredRun, varying: Sequence[str]) -> str:
+    words = [run.labels["model"]]
+    if "ablation" in varying or not run.identity.get("outside"):
+        words.append(run.labels.get("ablation", "full"))
+    for factor in varying:
+        label = run.labels.get(factor)
+        if factor not in {"model", "ablation"} and label not in {None, DEFAULT_LABELS.get(factor)}:
+            words.append(f"{factor}={label}")
+    return " ".join(words)
 
 
-def _read_condition(name: str, seeds: Sequence[_Run], lexicons: dict[str, Lexicon]) -> Condition:
+def _condition(name: str, seeds: Sequence[StoredRun], lexicon: Lexicon) -> Condition:
     first = seeds[0]
-    key = identity_hash({factor: first.identity[factor] for factor in ("data", "groups", "script", "split")})
-    if key not in lexicons:
-        lexicons[key] = Lexicon(_read_table(first.folder.path / runs.ITEMS, ["item", *_WORDS]).set_index("item"))
-    index = lexicons[key].items.index
-    outputs, trained, unfitted = [], {}, {}
-    for run in seeds:
-        items = _read_table(run.folder.path / runs.ITEMS, ["item", "split", "trained", "fitted", "ablated"])
-        if not np.array_equal(items["item"].to_numpy(), index.to_numpy()):
-            raise MorphError(f"{run.folder.path / runs.ITEMS}: not the items that the other runs on this data have")
-        table = _read_table(run.folder.path / runs.PREDICTIONS, ["item", "prediction", "log_prob"])
-        rows = index.get_indexer(table["item"])
-        log_probs = pd.to_numeric(table.log_prob, errors="coerce")
-        if (
-            not np.array_equal(np.sort(rows), np.flatnonzero(items.split.to_numpy() == "test"))
-            or log_probs.isna().any()
-        ):
-            raise MorphError(f"{run.folder.path / runs.PREDICTIONS}: does not hold one whole row for each test item")
-        outputs.append(
-            pd.DataFrame({"seed": run.seed, "row": rows, "prediction": table.prediction, "log_prob": log_probs})
-        )
-        trained[run.seed] = items.trained.to_numpy() == "true"
-        unfitted[run.seed] = trained[run.seed] & (items.fitted.to_numpy() != "true")
-    ablated = items.ablated.to_numpy() == "true"
-    return Condition(name, lexicons[key], pd.concat(outputs), ablated, trained, unfitted, first.identity, first.labels)
+    is_outside = bool(first.identity.get("outside"))
+    return Condition(
+        name,
+        lexicon,
+        outputs=pd.concat([run.outputs for run in seeds], ignore_index=True),
+        ablated=first.ablated,
+        trained={run.seed: run.trained for run in seeds} if all(run.trained.any() for run in seeds) else {},
+        unfitted={} if is_outside else {run.seed: run.unfitted for run in seeds},
+        identity=first.identity,
+        labels=first.labels,
+        is_outside=is_outside,
+        folders={run.seed: run.path for run in seeds},
+        facts={run.seed: run.facts for run in seeds},
+    )

@@ -150,7 +150,7 @@ def test_a_control_on_a_tiny_group_has_too_few_items(tmp_path, verbs):
     assert "too few items" in morph.diagnose(morph.load_study(folder)).findings[-1]
 
 
-def test_missing_runs_are_named_and_damaged_ones_refused(made_study, tmp_path):
+def test_missing_runs_are_named_and_damaged_ones_left_out(made_study, tmp_path):
     study = shutil.copytree(made_study, tmp_path / "copy")
     (failed,) = study.glob("pgt-minus_4_2-seed4-*")
     (failed / runs.METRICS).unlink()
@@ -161,5 +161,4 @@ def test_missing_runs_are_named_and_damaged_ones_refused(made_study, tmp_path):
     assert rows(diagnosis, "gains", "pgt minus_4_2").seeds.tolist() == [4]
     (path,) = study.glob(f"pgt-full-seed0-*/{runs.PREDICTIONS}")
     path.write_text("".join(path.read_text().splitlines(keepends=True)[:-1]))
-    with pytest.raises(MorphError, match="one whole row for each test item"):
-        morph.load_study(study)
+    assert f"{path.parent.name} is left out: predictions.tsv: does not hold" in morph.load_study(study).gaps[0]
