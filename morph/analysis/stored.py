@@ -1,6 +1,5 @@
 """Read one finished run's files. What is wrong with them is raised as an error that names the file at fault."""
 
-import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -45,15 +44,13 @@ def read_words(run: StoredRun) -> pd.DataFrame:
 
 
 def read_run(folder: RunFolder) -> StoredRun:
+    if damage := folder.damage():
+        raise MorphError(f"{folder.path}/{damage}")
     config = folder.config()
     try:
         seed, identity, labels = config["identity"].pop("seed"), config["identity"], config["labels"]
     except (KeyError, AttributeError):
         raise MorphError(f"{folder.path / runs.CONFIG}: damaged") from None
-    try:
-        facts = json.loads((folder.path / runs.METRICS).read_bytes())
-    except ValueError:
-        raise MorphError(f"{folder.path / runs.METRICS}: damaged") from None
     items = read_table(folder.path / runs.ITEMS, ["item", "split", "trained", "fitted", "ablated"])
     trained = items.trained.to_numpy() == "true"
     return StoredRun(
@@ -61,7 +58,7 @@ def read_run(folder: RunFolder) -> StoredRun:
         seed,
         identity,
         labels,
-        facts,
+        folder.facts(),
         outputs=_read_outputs(folder.path, items).assign(seed=seed),
         items_digest=digest(*items["item"]),
         ablated=items.ablated.to_numpy() == "true",

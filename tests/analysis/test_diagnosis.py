@@ -161,4 +161,4 @@ def test_missing_runs_are_named_and_damaged_ones_left_out(made_study, tmp_path):
     assert rows(diagnosis, "gains", "pgt minus_4_2").seeds.tolist() == [4]
     (path,) = study.glob(f"pgt-full-seed0-*/{runs.PREDICTIONS}")
     path.write_text("".join(path.read_text().splitlines(keepends=True)[:-1]))
-    assert f"{path.parent.name} is left out: predictions.tsv: does not hold" in morph.load_study(study).gaps[0]
+    assert f"{path.parent.name} is left out: predictions.tsv" in morph.load_study(study).gaps[0]
