@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from morph.analysis.diagnosis import Diagnosis
 from morph.reporting.catalogue import TABLES
 from morph.reporting.display import Display
-from morph.reporting.figures import Rendered
+from morph.reporting.drawing import Rendered
 from morph.reporting.fonts import embedded_font
 from morph.reporting.terminal import recipes
 
@@ -65,7 +65,11 @@ def page(diagnosis: Diagnosis, shown: dict[str, Display], figures: Sequence[Rend
         findings_shown=_FINDINGS_SHOWN,
         rows_shown=_ROWS_SHOWN,
         figures=[(figure.name, base64.b64encode(figure.png).decode()) for figure in figures],
-        tables=[(name, *TABLES[name], table, name in _OPEN) for name, table in shown.items() if name != "errors"],
+        tables=[
+            (name, *TABLES.get(name, (name, "")), table, name in _OPEN)
+            for name, table in shown.items()
+            if name != "errors"
+        ],
         errors_caption=TABLES["errors"][1],
         errors=_browser_rows(diagnosis),
         uses_edict=any(condition.labels["data"] == "japanese" for condition in diagnosis.study.conditions),
