@@ -11,7 +11,8 @@ from morph.analysis.conditions import Condition
 from morph.analysis.rates import tally
 from morph.analysis.statistics import ALPHA, binomial_p, disparity, rate
 from morph.common.quoting import for_shell, override
-from morph.data.patterns import change, sounds
+from morph.data.letters import sounds
+from morph.data.patterns import change
 from morph.data.slices import INTERNAL, Slice, change_names
 
 FEWEST_LEMMAS = 3

@@ -14,6 +14,8 @@ from morph.data.lookalikes import Lookalikes
 from morph.data.settings import Groups, Name, Section, Text
 from morph.data.slices import Slice
 
+VERSION = 2
+
 
 class Ablation(Section):
     name: Name

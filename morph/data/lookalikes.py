@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from morph.data.examples import Example
-from morph.data.patterns import change, conditioning_ending, sounds
+from morph.data.letters import sounds
+from morph.data.patterns import change, conditioning_ending
 
 
 class Lookalikes:

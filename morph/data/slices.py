@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from morph.data.examples import Example
-from morph.data.patterns import change, sounds
-
-INTERNAL = "stem-internal"
+from morph.data.letters import sounds
+from morph.data.patterns import INTERNAL, change
 
 
 def change_names(lemma: str, form: str) -> set[str]:
