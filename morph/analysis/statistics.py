@@ -77,37 +77,48 @@ def tally_groups(wrong: np.ndarray, lemmas: np.ndarray, groups: np.ndarray, coun
     return Tally(*by_group(Tally.terms(errors, rows))), Tally(*rest)
 
 
+def scatter(tally: Tally) -> Number:
+    """The sum of the lemmas' squared departures from the error rate.
+
+    A small sample may miss the rare lemma that fails throughout, so one is added, and one that never fails.
+    """
+    rate = share(tally.errors, tally.rows)
+    seen = tally.ee - 2 * rate * tally.en + rate**2 * tally.nn
+    return seen + share(tally.nn, tally.lemmas) * (rate**2 + (1 - rate) ** 2)
+
+
 def effective_size(tally: Tally) -> Number:
     """How many independent trials the rows are worth (Korn and Graubard 1998).
 
-    Never fewer than if each lemma were wholly right or wholly wrong. A small sample may miss the rare lemma that fails
-    throughout, so one such lemma, and one that never fails, are added to the variance.
+    Never fewer than if each lemma were wholly right or wholly wrong.
     """
     rate, fewest = share(tally.errors, tally.rows), share(tally.rows**2, tally.nn)
-    scatter = tally.ee - 2 * rate * tally.en + rate**2 * tally.nn
-    scatter = scatter + share(tally.nn, tally.lemmas) * (rate**2 + (1 - rate) ** 2)
-    return np.clip(share(rate * (1 - rate) * tally.rows**2, scatter), fewest, tally.rows)
+    return np.clip(share(rate * (1 - rate) * tally.rows**2, scatter(tally)), fewest, tally.rows)
+
+
+def lower_limit(value: Number, size: Number, tail: Number = ALPHA / 2) -> Number:
+    """Clopper and Pearson's, for a rate seen in `size` trials."""
+    return np.where(value == 0, 0.0, scipy.special.betaincinv(value * size, (1 - value) * size + 1, tail))[()]
 
 
 def rate(tally: Tally, value: Number = None) -> Estimate:
-    """The error rate with its Clopper-Pearson interval. `value` replaces the pooled rate, as a mean over seeds does."""
+    """The error rate with its 95% interval. `value` replaces the pooled rate, as a mean over seeds does."""
     value = share(tally.errors, tally.rows) if value is None else value
     size = effective_size(tally)
-    wrong, right = value * size, (1 - value) * size
-    low = np.where(value == 0, 0.0, scipy.special.betaincinv(wrong, right + 1, ALPHA / 2))
-    high = np.where(value == 1, 1.0, scipy.special.betaincinv(wrong + 1, right, 1 - ALPHA / 2))
-    return Estimate(value, low[()], high[()])
+    return Estimate(value, lower_limit(value, size), 1 - lower_limit(1 - value, size))
 
 
-def _least_ratio(top: Estimate, bottom: Estimate) -> Number:
+def least_ratio(top: Estimate, bottom: Estimate, correlation: Number = 0.0) -> Number:
     """The lower limit of a ratio, from the limits of its terms (MOVER; Donner and Zou 2012)."""
-    product, above = top.value * bottom.value, top.low * (2 * top.value - top.low)
-    root = np.sqrt(np.maximum(product**2 - above * bottom.high * (2 * bottom.value - bottom.high), 0))
-    return np.where(top.low == 0, 0.0, share(above, product + root))[()]
+    down, up = top.value - top.low, bottom.high - bottom.value
+    product = top.value * bottom.value - correlation * down * up
+    above, below = top.value**2 - down**2, bottom.value**2 - up**2
+    root = np.sqrt(np.maximum(product**2 - above * below, 0))
+    return np.where(above <= 0, 0.0, share(above, product + root))[()]
 
 
 def rate_ratio(top: Estimate, bottom: Estimate) -> Estimate:
-    return Estimate(share(top.value, bottom.value), _least_ratio(top, bottom), share(1, _least_ratio(bottom, top)))
+    return Estimate(share(top.value, bottom.value), least_ratio(top, bottom), share(1, least_ratio(bottom, top)))
 
 
 def disparity(group: Tally, rest: Tally) -> tuple[Estimate, Number]:
@@ -116,8 +127,8 @@ def disparity(group: Tally, rest: Tally) -> tuple[Estimate, Number]:
     value = disparity_ratio(group.errors, group.errors + rest.errors, group.rows, rows)
     part, least, inverse_most = (
         share(group.rows, rows),
-        _least_ratio(rate(group), rate(rest)),
-        _least_ratio(rate(rest), rate(group)),
+        least_ratio(rate(group), rate(rest)),
+        least_ratio(rate(rest), rate(group)),
     )
     limits = share(least, part * least + 1 - part), share(1, part + (1 - part) * inverse_most)
     settled = np.asarray(np.isnan(value) | (part == 1))
