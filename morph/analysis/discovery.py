@@ -12,8 +12,8 @@ from morph.analysis.rates import tally
 from morph.analysis.statistics import ALPHA, binomial_p, disparity, rate
 from morph.common.quoting import for_shell, override
 from morph.data.letters import sounds
-from morph.data.patterns import change
-from morph.data.slices import INTERNAL, Slice, change_names
+from morph.data.patterns import INTERNAL, change
+from morph.data.slices import Slice, change_names
 
 FEWEST_LEMMAS = 3
 LARGEST_SHARE = 0.1
@@ -91,7 +91,8 @@ def _search(condition: Condition, error_rates: "pd.Series[float]") -> Iterator[t
 
     def named(key: int) -> Slice:
         codes = np.unravel_index(key, [len(names) for _, names in facets])
-        return Slice(*(names[code] for (_, names), code in zip(facets, codes, strict=True)))
+        ending, changed, tags = (names[code] for (_, names), code in zip(facets, codes, strict=True))
+        return Slice(ending=ending, change=changed, tags=tags)
 
     members = members[members.key.isin(slices.index)]
     places, item = members.groupby("key").indices, members["item"].to_numpy()

@@ -1,104 +1,149 @@
 """Which examples a condition keeps from the model."""
 
-from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    Field,
-    model_validator,
-)
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from morph.common.errors import MorphError, some
+from morph.data.controls import draws
 from morph.data.examples import Example, digest
-from morph.data.lookalikes import Lookalikes
 from morph.data.settings import Groups, Name, Section, Text
 from morph.data.slices import Slice
 
 VERSION = 2
+_SLICE_OPTIONS = [field for field in Slice._fields if field != "group"]
+Conditions = Annotated[Groups, BeforeValidator(lambda value: [] if value is None else value)]
 
 
 class Ablation(Section):
+    """A removal (of groups or a slice), a control (which thins the data around a target) or a sample."""
+
     name: Name
     remove: Groups = []
     keep: Groups = []
+    # A slice. A control takes it as its target, and any other ablation removes it.
     ending: Text | None = None
+    beginning: Text | None = None
+    contains: Text | None = None
     change: Text | None = None
     tags: Text | None = None
+    feature: Conditions = []
+    column: Conditions = []
+    # A control.
     target: Text | None = None
     thin: Literal["target", "lookalikes", "others"] | None = None
     among: Groups = []
     amount: Literal["as_many", "count", "ratio", "fraction"] | None = None
     reference: Text | None = None
     fraction: Annotated[float, Field(ge=0, le=1)] | None = None
+    # A control that is one of four with the same training size.
+    fewer: Literal["others", "target", "lookalikes", "both"] | None = None
+    kept: Annotated[float, Field(gt=0, lt=1)] | None = None
+    # A sample.
+    lemmas: PositiveInt | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _slice_replaces_target(cls, options: Any) -> Any:
+        if isinstance(options, dict) and _is_control(options) and any(slice_of(options)):
+            return options | {"target": None}
+        return options
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
-        removes = bool(self.remove or self.keep or self.ending or self.change or self.tags)
-        control = [self.target, self.thin, self.amount]
-        if (removes or any(control)) == (self.name == "full"):
+        sliced = any(slice_of(self.model_dump()))
+        is_control = bool(self.target or self.thin or self.amount or self.fewer)
+        kinds = [bool(self.remove or self.keep or (sliced and not is_control)), is_control, bool(self.lemmas)]
+        if any(kinds) == (self.name == "full"):
             raise ValueError("full must remove nothing and every other ablation something; see ablation=minus")
-        if any(control) and (removes or not all(control)):
-            raise ValueError("a control needs target, thin and amount, and removes no group")
+        if sum(kinds) > 1:
+            raise ValueError("an ablation removes words, or is a control, or takes a sample, but only one of these")
+        if is_control and not (self.target or sliced):
+            raise ValueError("a control needs a target: a group, or a slice such as ablation.change")
+        if is_control and bool(self.thin and self.amount) == bool(self.fewer and self.kept):
+            raise ValueError("a control needs either thin and amount, or fewer and kept")
         if self.amount in {"count", "ratio"} and self.reference is None:
             raise ValueError(f"amount={self.amount} needs a reference group")
         if (self.amount == "fraction") != (self.fraction is not None):
             raise ValueError("amount=fraction and fraction go together")
-        if self.amount == "ratio" and self.thin == "others":
-            raise ValueError("amount=ratio thins the target or its look-alikes")
         return self
+
+    @property
+    def depends_on_seed(self) -> bool:
+        """Whether one seed may be unable to do what another can."""
+        return bool(self.thin or self.fewer or self.lemmas)
+
+
+def _is_control(options: Mapping[str, Any]) -> bool:
+    return bool(options.get("thin") or options.get("fewer"))
+
+
+def slice_of(options: Mapping[str, Any]) -> Slice:
+    """The slice that an ablation's options name. It is empty, `not any(slice)`, if they name none."""
+    fields: dict[str, Any] = {field: options[field] for field in _SLICE_OPTIONS if options.get(field)}
+    return Slice(**{field: tuple(value) if isinstance(value, list) else value for field, value in fields.items()})
+
+
+def target_of(options: Mapping[str, Any]) -> Slice | None:
+    """The words whose accuracy is a control's outcome. Other ablations have none."""
+    if not _is_control(options):
+        return None
+    return Slice(group=options["target"]) if options.get("target") else slice_of(options)
 
 
 def ablated_items(examples: Sequence[Example], ablation: Ablation) -> set[str]:
     """The removed items, of every split. Those in the test set are still predicted, and marked."""
     present = {example.group for example in examples}
-    for group in [*ablation.remove, *ablation.keep, *ablation.among, ablation.target, ablation.reference]:
-        if group is not None and group not in present:
-            raise MorphError(
-                f"ablation={ablation.name} names the group {group!r}, which the data lacks; "
-                f"it has {some(sorted(present), 8)}"
-            )
+    named = {"remove": ablation.remove, "keep": ablation.keep, "among": ablation.among}
+    for option, groups in (named | {"target": [ablation.target], "reference": [ablation.reference]}).items():
+        for group in groups:
+            if group is not None and group not in present:
+                raise MorphError(
+                    f"ablation={ablation.name} names the group {group!r} (ablation.{option}), which the data lacks; "
+                    f"it has {some(sorted(present), 8)}"
+                )
     removed = {
         e.item for e in examples if e.group in ablation.remove or (ablation.keep and e.group not in ablation.keep)
     }
-    if any(named := Slice(ablation.ending or "", ablation.change or "", ablation.tags or "")):
-        sliced = {example.item for example in examples if named.holds(example)}
+    options = ablation.model_dump()
+    if any(chosen := slice_of(options)):
+        sliced = {example.item for example in examples if chosen.holds(example)}
         if not sliced:
-            raise MorphError(f"ablation={ablation.name}: no word is in {named}")
-        removed |= sliced
+            raise MorphError(f"ablation={ablation.name}: the data has no {chosen.describe()}")
+        if not _is_control(options):
+            removed |= sliced
     return removed
 
 
 def thinned_items(examples: Sequence[Example], ablation: Ablation, seed: int) -> set[str]:
-    """What a control drops from train and from dev. Items go in one order for a seed, so that doses nest."""
+    """What a control drops from train and dev, or a sample from train. Within a seed, doses and samples nest."""
+    if ablation.lemmas:
+        return _outside_sample([e for e in examples if e.split == "train"], ablation.lemmas, seed)
+    target = target_of(ablation.model_dump())
+    if target is None:
+        return set()
     dropped: set[str] = set()
-    for split in ("train", "dev") if ablation.thin else ():
-        pool, count = _pool_and_count([example for example in examples if example.split == split], ablation)
-        if split == "train" and not 0 <= count <= len(pool):
-            raise MorphError(
-                f"ablation={ablation.name} cannot be met: "
-                f"it would leave {len(pool) - count} of {len(pool)} training words"
-            )
-        pool.sort(key=lambda example: (digest("thin", seed, example.lemma), example.item))
-        dropped.update(example.item for example in pool[: max(count, 0)])
+    for split in ("train", "dev"):
+        for pool, count in draws([example for example in examples if example.split == split], target, ablation):
+            if split == "train" and (count is None or not 0 <= count <= len(pool)):
+                raise MorphError(f"ablation={ablation.name} cannot be met with seed {seed}: {_obstacle(pool, count)}")
+            pool = sorted(pool, key=lambda example: (digest("thin", seed, example.lemma), example.item))
+            dropped.update(example.item for example in pool[: max(count or 0, 0)])
     return dropped
 
 
-def _pool_and_count(examples: list[Example], ablation: Ablation) -> tuple[list[Example], int]:
-    """The examples to draw from, and how many of them to drop."""
-    target = [example for example in examples if example.group == ablation.target]
-    reference = [example for example in examples if example.group == ablation.reference]
-    lookalikes = Lookalikes(examples)
-    rivals = lookalikes.of(target)
-    others = [e for e in examples if e.group != ablation.target and (not ablation.among or e.group in ablation.among)]
-    pool = {"target": target, "lookalikes": rivals, "others": others}[ablation.thin or "target"]
-    if ablation.amount == "as_many":
-        return pool, len(reference or target)
-    if ablation.amount == "count":
-        return pool, len(pool) - len(reference)
-    if ablation.amount == "fraction":
-        return pool, len(pool) - round(len(pool) * (ablation.fraction or 0))
-    reference_rivals = lookalikes.of(reference)
-    if not (reference and reference_rivals and target and rivals):
-        return pool, -1
-    ratio = len(reference) / len(reference_rivals)
-    return pool, len(pool) - round(len(rivals) * ratio if ablation.thin == "target" else len(target) / ratio)
+def _obstacle(pool: Sequence[Example], count: int | None) -> str:
+    if count is None:
+        return "the target or the reference has no look-alikes in training, so it has no ratio"
+    if count < 0:
+        return f"it needs {len(pool) - count:,} training words where there are only {len(pool):,}"
+    return f"it would have to remove {count:,} training words where there are only {len(pool):,}"
+
+
+def _outside_sample(train: Sequence[Example], size: int, seed: int) -> set[str]:
+    lemmas = sorted({example.lemma for example in train}, key=lambda lemma: digest("sample", seed, lemma))
+    if size > len(lemmas):
+        raise MorphError(f"ablation.lemmas={size}: seed {seed} has only {len(lemmas):,} training lemmas")
+    left_out = set(lemmas[size:])
+    return {example.item for example in train if example.lemma in left_out}
