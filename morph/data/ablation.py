@@ -100,8 +100,8 @@ def ablated_items(examples: Sequence[Example], ablation: Ablation) -> set[str]:
         for group in groups:
             if group is not None and group not in present:
                 raise MorphError(
-                    f"ablation={ablation.name} names the group {group!r} (ablation.{option}), which the data lacks; "
-                    f"it has {some(sorted(present), 8)}"
+                    f"ablation={ablation.name} names the group {group!r}, which the data lacks; "
+                    f"set ablation.{option} from {some(sorted(present), 8)}"
                 )
     removed = {
         e.item for e in examples if e.group in ablation.remove or (ablation.keep and e.group not in ablation.keep)
