@@ -5,11 +5,11 @@ from collections import Counter
 from pathlib import Path
 
 from morph.analysis.flaws import PROBLEMS, flaws
-from morph.analysis.groupings import CHOICES, default_grouping
-from morph.analysis.groupings import grouping as find_grouping
+from morph.analysis.groupings import CHOICES, default_grouping, grouping
 from morph.common.errors import run_command, tell
 from morph.data.arguments import add_read_arguments, read_options
-from morph.data.reader import read_corpus
+from morph.data.examples import Example, with_one_spelling
+from morph.data.reader import read_every_row
 from morph.data.tags import NO_TAGS
 
 _SHOWN = 20
@@ -23,28 +23,36 @@ def main() -> None:
     add_read_arguments(parser, "FILE")
     arguments = parser.parse_args()
     limit = None if arguments.all else _SHOWN
-    examples, notes, covered = read_corpus(arguments.file, read_options(arguments), covered=True)
-    for note in notes:
+    corpus = read_every_row(arguments.file, read_options(arguments), needs_forms=False)
+    for note in corpus.notes:
         tell(f"note: {note}")
-    rows = [*examples, *covered]
-    lemmas, bundles = len({row.lemma for row in rows}), len({row.tags for row in rows})
-    print(f"{len(rows):,} rows, {lemmas:,} lemmas, {bundles:,} tag bundles" + (", no forms" if covered else ""))
+    rows = with_one_spelling(corpus.examples)
+    _print_composition(rows, arguments.groups, limit)
+    _print_flaws(rows, limit)
 
-    grouping = "tags" if covered else arguments.groups or default_grouping(examples)
-    sizes = Counter(map(find_grouping(grouping, rows), rows))
-    print(f"\n{len(sizes):,} groups, by {grouping}")
+
+def _print_composition(rows: list[Example], groups: str | None, limit: int | None) -> None:
+    inflected = [row for row in rows if row.form]
+    groups = (groups or default_grouping(inflected)) if inflected else "tags"
+    sizes = Counter(map(grouping(groups, inflected), inflected or rows))
+    lemmas, bundles = len({row.lemma for row in rows}), len({row.tags for row in rows})
+    print(f"{len(rows):,} rows, {lemmas:,} lemmas, {bundles:,} tag bundles" + ("" if inflected else ", no forms"))
+    print(f"\n{len(sizes):,} groups, by {groups}")
     for group, size in sizes.most_common(limit):
-        print(f"{size:>9,} {size / len(rows):>7.2%}  {group}")
+        print(f"{size:>9,} {size / sizes.total():>7.2%}  {group}")
+
+
+def _print_flaws(rows: list[Example], limit: int | None) -> None:
     found = list(flaws(rows))
     for problem in PROBLEMS:
         own = [flaw for flaw in found if flaw.problem == problem]
-        print(
-            f"\n{problem}: {len(own):,}"
-            + (f" (the first {limit}; --all lists the rest)" if own[limit or len(own) :] else "")
-        )
-        for _, example, detail in own[:limit]:
+        shown = own[:limit]
+        more = f" (the first {limit}; --all lists the rest)" if len(shown) < len(own) else ""
+        print(f"\n{problem}: {len(own):,}{more}")
+        for _, example, detail in shown:
+            words = f"{example.lemma} → {example.form}" if example.form else example.lemma
             tags = "" if example.tags == NO_TAGS else f" [{example.tags}]"
-            print(f"  {example.place}: {example.lemma} → {example.form}{tags}" + (f": {detail}" if detail else ""))
+            print(f"  {example.place}: {words}{tags}" + (f": {detail}" if detail else ""))
 
 
 if __name__ == "__main__":

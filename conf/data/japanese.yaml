@@ -12,3 +12,4 @@ data:
   encoding: null
   sheet: null
   columns: null
+  extra: null # A file of further training rows, or embedded. Lemmas that the main data has are left out of it.

@@ -12,4 +12,5 @@ data:
   encoding: null
   sheet: null
   columns: null
-  size: null # Picks among several training files: high, medium, low, large or small.
+  size: null # Picks among several training files: high, medium, low, large, small, or a number.
+  extra: null # A file of further training rows. Lemmas that the main data has are left out of it.

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from morph.data.examples import Example, conflicts, crossing_lemmas, duplicates
 from morph.languages import language_of
 
-PROBLEMS = DUPLICATE, CONFLICT, CROSSING, SUSPECT = (
+PROBLEMS = FORMLESS, DUPLICATE, CONFLICT, CROSSING, SUSPECT = (
+    "rows with no form",
     "duplicates",
     "conflicts",
     "lemmas in several splits",
@@ -21,13 +22,15 @@ class Flaw(NamedTuple):
 
 
 def flaws(examples: Sequence[Example]) -> Iterator[Flaw]:
-    for example in duplicates(examples):
+    inflected = [example for example in examples if example.form]
+    if inflected:  # A file with no forms at all is a covered test set.
+        yield from (Flaw(FORMLESS, example) for example in examples if not example.form)
+    for example in duplicates(inflected or examples):
         yield Flaw(DUPLICATE, example)
-    for first, *others in conflicts(examples):
+    for first, *others in conflicts(inflected):
         for example in others:
             yield Flaw(CONFLICT, example, f"{first.place} has {first.form}")
     for example in crossing_lemmas(examples):
         yield Flaw(CROSSING, example)
-    inflected = [example for example in examples if example.form]
     for example, reason in language_of(inflected).suspects(inflected):
         yield Flaw(SUSPECT, example, reason)

@@ -1,8 +1,8 @@
-"""The options that `predict`, `score` and `audit` share for reading a file."""
+"""The command-line options that `predict`, `score` and `audit` share for reading a file."""
 
 import argparse
 
-from morph.data.reader import ReadOptions
+from morph.data.options import ReadOptions
 
 
 def _mapping(text: str) -> dict[str, int | str]:
@@ -19,4 +19,6 @@ def add_read_arguments(parser: argparse.ArgumentParser, file: str, prefix: str =
 
 
 def read_options(arguments: argparse.Namespace, prefix: str = "") -> ReadOptions:
-    return ReadOptions(*(getattr(arguments, prefix + name) for name in ("encoding", "sheet", "columns")))
+    """What was given for the options that `add_read_arguments` added with this prefix."""
+    values = (getattr(arguments, prefix.replace("-", "_") + name) for name in ("encoding", "sheet", "columns"))
+    return ReadOptions(*values, prefix=f"--{prefix}")

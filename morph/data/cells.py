@@ -1,125 +1,77 @@
-"""From a text file or workbook to numbered rows of clean cells."""
+"""From TSV, CSV, JSON Lines, fairseq's output or a workbook to numbered rows of cells."""
 
 import csv
-import io
+import json
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import BinaryIO, NamedTuple
-
-import charset_normalizer
+from typing import Any, BinaryIO, NamedTuple
 
 from morph.common.errors import MorphError
+from morph.data.options import ReadOptions
+from morph.data.tags import plainly_tags
+from morph.data.text import read_lines
 
-SAMPLE_ROWS = 200
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-LONGEST_LINE = 100_000
+SAMPLE_ROWS = 200  # A file's layout is judged on its first rows.
+IMPLIED_HEADER = 0  # The line number of a header that the format implies, such as the keys of JSON.
 
-_ENCODINGS = ["utf_8", "utf_16", "cp932"]
-_KANA = {"Hiragana", "Katakana", "CJK Symbols and Punctuation"}
-_ADVICE = "save it as UTF-8 or name its encoding (data.encoding= or --encoding)"
-_SAMPLE_BYTES = 1 << 20
+_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _INVISIBLE = re.compile("[\ufeff\u200b]")
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+_QUOTED = re.compile(r'\s*"((?:[^"]|"")*)"\s*')
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*')
+_FAIRSEQ_HYPOTHESIS = re.compile(r"H-(\d+)\t[^\t]+\t(.*)")
+
+_Lines = Iterable[tuple[int, str]]
+_Rows = Iterator[tuple[int, list[str]]]
 
 
 class Row(NamedTuple):
     line: int
-    cells: list[str]  # Without the empty cells at its end, so a blank row has none.
+    cells: list[str]  # Clean, and without the empty cells at the end, so a blank row has none.
+    raw: list[str]  # As the file has them.
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
 
 
 class NotText(str):
-    """A workbook cell that the spreadsheet turned into a date or a truth value."""
+    """A cell that holds something else, such as a date. Its text says what."""
 
 
 def clean(text: str) -> str:
+    """In Unicode NFC, with single spaces between words and none around them."""
+    if isinstance(text, NotText):
+        return text
     if text.isascii():
         return " ".join(text.split())
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
 
 
-def read_rows(stream: BinaryIO, name: str, encoding: str | None = None, sheet: str | None = None) -> Iterator[Row]:
-    """Rows in file order, blank ones included. A text file is never held whole."""
-    is_workbook = name.lower().endswith(WORKBOOK_SUFFIXES)
-    for line, cells in (
-        _workbook(stream, name, sheet) if is_workbook else _delimited(_lines(stream, name, encoding), name)
-    ):
+def read_rows(stream: BinaryIO, name: str, options: ReadOptions) -> Iterator[Row]:
+    """Rows in file order, blank ones included."""
+    read = _workbook if name.lower().endswith(_WORKBOOK_SUFFIXES) else _text
+    for line, raw in read(stream, name, options):
+        cells = [clean(cell) for cell in raw]
         while cells and not cells[-1]:
             cells.pop()
-        yield Row(line, cells)
+        yield Row(line, cells, raw)
 
 
-class _Replayed(io.RawIOBase):
-    """A stream with its sampled start put back; standard input cannot seek."""
-
-    def __init__(self, start: bytes, rest: BinaryIO) -> None:
-        self._start, self._rest = io.BytesIO(start), rest
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        data = self._start.read(len(buffer)) or self._rest.read(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
-
-
-def _encoding(start: bytes, name: str) -> str:
-    if len(start) == _SAMPLE_BYTES:  # The sample must not end inside a character.
-        end = start.rfind(b"\n")
-        start = start[: end & ~1 if b"\0" in start else end]
-    matches = charset_normalizer.from_bytes(start, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
-    # Word lists are not prose, so the library's ranking is no guide, and much else is valid Shift_JIS by accident.
-    fitting = [match.encoding for match in matches if match.encoding != "cp932" or _KANA & set(match.alphabets)]
-    if not fitting:
-        raise MorphError(f"{name}: not UTF-8, UTF-16 or Shift_JIS text; {_ADVICE}")
-    return min(fitting, key=_ENCODINGS.index)
-
-
-def _lines(stream: BinaryIO, name: str, encoding: str | None) -> Iterator[str]:
-    start = stream.read(_SAMPLE_BYTES)
-    encoding = encoding or _encoding(start, name)
-    try:
-        text = io.TextIOWrapper(io.BufferedReader(_Replayed(start, stream)), encoding, errors="replace")
-    except LookupError:
-        raise MorphError(f"{name}: unknown encoding {encoding!r}") from None
-    for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE + 1), ""), 1):
-        if len(line) > LONGEST_LINE:
-            raise MorphError(f"{name}:{number}: the line is longer than {LONGEST_LINE:,} characters")
-        if "\ufffd" in line or "\0" in line:
-            raise MorphError(f"{name}:{number}: damaged text, or not {encoding}; {_ADVICE}")
-        yield line.lstrip("\ufeff")
-
-
-def _delimited(lines: Iterator[str], name: str) -> Iterator[tuple[int, list[str]]]:
-    sample = list(islice(lines, SAMPLE_ROWS))
+def _text(stream: BinaryIO, name: str, options: ReadOptions) -> _Rows:
+    rest = read_lines(stream, name, options)
+    sample = list(islice(rest, SAMPLE_ROWS))
     if hint := _SEPARATOR_HINT.fullmatch(sample[0] if sample else ""):
-        delimiter, sample[0] = hint[1], "\n"
-    else:
-        delimiter = _delimiter([line for line in sample if line.strip()])
-    if delimiter == "\t":
-        # Not the csv module: a word may start with a quote, and must not swallow the rows below.
-        for number, line in enumerate(chain(sample, lines), 1):
-            yield number, [_unquote(cell) for cell in map(clean, line.split("\t"))]
-        return
-    reader = csv.reader(chain(sample, lines), delimiter=delimiter, strict=True, skipinitialspace=True)
-    number = 1
-    try:
-        for cells in reader:
-            if any(cell.count("\n") and cell.count(delimiter) >= len(cells) - 1 > 0 for cell in cells):
-                raise csv.Error("it runs on into the next row")
-            yield number, [clean(cell) for cell in cells]
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise MorphError(f"{name}:{number}: a quote is not closed properly ({error}); save the file as TSV") from None
-
-
-def _unquote(cell: str) -> str:
-    quoted = _QUOTED.fullmatch(cell) if cell.startswith('"') else None
-    return clean(quoted[1].replace('""', '"')) if quoted else cell
+        sample[0] = "\n"
+    filled = [line for line in sample if line.strip()]
+    lines = chain(sample, rest)
+    if any(re.match(r'\s*\[?\s*\{\s*("|$)', line) for line in filled[:2]):
+        return _json_lines(enumerate(lines, 1), name)
+    if any(map(_FAIRSEQ_HYPOTHESIS.match, filled)):
+        return _fairseq(enumerate(lines, 1), name)
+    delimiter = hint[1] if hint else _delimiter(filled)
+    return _tsv(enumerate(lines, 1)) if delimiter == "\t" else _csv(lines, name, delimiter)
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -133,36 +85,95 @@ def _delimiter(lines: list[str]) -> str:
         return max(widths.values(), default=0)
 
     best = max(",;", key=evenness)
-    if 2 * sum(best in line for line in lines) > len(lines):
-        return best
-    return "\t"
+    return best if 2 * sum(best in line for line in lines) > len(lines) else "\t"
 
 
 def _is_closed(cell: str) -> bool:
     return cell.count("(") == cell.count(")") and '"' not in cell.strip()[1:-1]
 
 
-def _workbook(stream: BinaryIO, name: str, sheet: str | None) -> Iterable[tuple[int, list[str]]]:
+def _tsv(lines: _Lines) -> _Rows:
+    """Not by the csv module: a word may start with a quote, and must not swallow the rows below."""
+    for number, line in lines:
+        cells = line.rstrip("\n").split("\t")
+        yield number, [_unquoted(cell) for cell in cells] if '"' in line else cells
+
+
+def _unquoted(cell: str) -> str:
+    quoted = _QUOTED.fullmatch(cell)
+    return quoted[1].replace('""', '"') if quoted else cell
+
+
+def _csv(lines: Iterable[str], name: str, delimiter: str) -> _Rows:
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+    number = 1
+    try:
+        for cells in reader:
+            if len(cells) > 1 and any("\n" in cell and cell.count(delimiter) >= len(cells) - 1 for cell in cells):
+                raise csv.Error("it runs on into the next row")
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise MorphError(f"{name}:{number}: a quote is not closed properly ({error}); save the file as TSV") from None
+
+
+def _json_lines(lines: _Lines, name: str) -> _Rows:
+    records = ((number, _json_object(line, f"{name}:{number}")) for number, line in lines if line.strip())
+    sample = list(islice(records, SAMPLE_ROWS))
+    keys = {key: None for _, record in sample for key in record}
+    yield IMPLIED_HEADER, list(keys)
+    for number, record in chain(sample, records):
+        if new := record.keys() - keys.keys():
+            raise MorphError(f"{name}:{number}: has the key {min(new)!r}, which the first {SAMPLE_ROWS} lines lack")
+        yield number, [_as_text(record.get(key)) for key in keys]
+
+
+def _json_object(line: str, place: str) -> dict[str, Any]:
+    try:
+        record = json.loads(line)
+        json.dumps(record, ensure_ascii=False).encode()  # An escape may spell half of a character.
+    except (ValueError, RecursionError):
+        record = None
+    if not isinstance(record, dict):
+        raise MorphError(f"{place}: not a JSON object; JSON Lines has one whole object on each line, and nothing else")
+    return record
+
+
+def _fairseq(lines: _Lines, name: str) -> _Rows:
+    """fairseq-generate numbers its inputs, answers them in any order amid its log, and puts the best answer first."""
+    best: dict[int, tuple[int, list[str]]] = {}
+    for number, line in lines:
+        if hypothesis := _FAIRSEQ_HYPOTHESIS.match(line):
+            best.setdefault(int(hypothesis[1]), (number, [hypothesis[2]]))
+    yield IMPLIED_HEADER, ["prediction"]
+    for index in range(len(best)):
+        if index not in best:
+            raise MorphError(f"{name}: fairseq's output has no line H-{index}")
+        yield best[index]
+
+
+def _workbook(stream: BinaryIO, name: str, options: ReadOptions) -> _Rows:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         book = CalamineWorkbook.from_filelike(stream)
-        filled = {
-            title: page
-            for title in book.sheet_names
-            if (page := book.get_sheet_by_name(title, load_merged_cells=False)).height
-        }
+        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in book.sheet_names}
     except CalamineError as error:
         raise MorphError(f"{name}: not a readable workbook ({error})") from None
-    if sheet not in filled if sheet else len(filled) > 1:
-        raise MorphError(f"{name}: choose one of its sheets (data.sheet= or --sheet): {', '.join(filled)}")
-    rows = filled[sheet or next(iter(filled))].to_python(skip_empty_area=False) if filled else []
-    return ((number, [_workbook_text(value) for value in row]) for number, row in enumerate(rows, 1))
+    filled = [title for title, sheet in sheets.items() if sheet.height]
+    chosen = [title for title in filled if options.sheet in (None, title)]
+    if filled and len(chosen) != 1:
+        raise MorphError(f"{name}: choose one of its sheets ({options.name('sheet')}): {', '.join(filled)}")
+    rows = sheets[chosen[0]].to_python(skip_empty_area=False) if chosen else []
+    return ((number, [_as_text(value) for value in row]) for number, row in enumerate(rows, 1))
 
 
-def _workbook_text(value: object) -> str:
-    if isinstance(value, str):
-        return clean(value)
+def _as_text(value: object) -> str:
+    """A value of JSON or of a workbook."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, list) and plainly_tags(bundle := ";".join(map(str, value))):
+        return bundle
     if isinstance(value, int | float) and not isinstance(value, bool):
         return str(value).removesuffix(".0")
     return NotText(value)

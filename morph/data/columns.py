@@ -1,21 +1,21 @@
-"""Which column holds what: from the user's mapping, a header, or the look of the cells."""
+"""Which column holds what: from the user's mapping, a header, or the layout of the shared tasks' files."""
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 from rapidfuzz import fuzz
 
 from morph.common.errors import MorphError
-from morph.data.cells import Row
-from morph.data.tags import looks_like_tags
+from morph.data.cells import IMPLIED_HEADER, Row
+from morph.data.options import ReadOptions
+from morph.data.tags import looks_like_tags, plainly_tags
 
-# For each role, the header names that mean it. Earlier names win when a file has several.
+# For each role, the header names that mean it. Its own name outranks the others.
 NAMES = {
     "lemma": ("lemma", "lemmas", "source", "src", "input", "infinitive", "dictionary_form", "base_form", "base", "verb",
               "word", "辞書形", "基本形"),
-    "form": ("gold", "form", "forms", "target", "tgt", "trg", "inflected_form", "inflected", "inflection", "gold_form",
+    "form": ("form", "gold", "forms", "target", "tgt", "trg", "inflected_form", "inflected", "inflection", "gold_form",
              "target_form", "past_tense", "past_form", "past", "reference", "expected", "過去形"),
     "tags": ("tags", "tag", "features", "feats", "msd"),
     "group": ("group", "verb_type", "class", "inflection_class", "subtype", "type", "category", "label"),
@@ -24,106 +24,193 @@ NAMES = {
     "ablated": ("ablated",),
     "prediction": ("prediction", "predictions", "predicted", "predicted_form", "pred", "answer", "response", "output",
                    "hypothesis"),
+    "log_prob": ("log_prob", "score"),
 }  # fmt: skip
-_HOW = "add a header row, or map the columns (data.columns={lemma:1,form:2} or --columns lemma=1,form=2)"
+_ROLES = {name: role for role, names in NAMES.items() for name in names}
+_HEADINGS = {*_ROLES, "singular", "plural", "present", "noun", "stem", "root"}
 _TITLE_ROWS = 20
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*([eE][-+]?\d+)?|inf)")
 
 
-class Columns(NamedTuple):
-    of_role: dict[str, int]
-    header: Row | None
-
-
-def _key(cell: str) -> str:
+def header_key(cell: str) -> str:
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", cell).casefold()).strip("_")
 
 
-def find_columns(sample: Sequence[Row], name: str, mapping: Mapping[str, int | str]) -> Columns:
-    """`sample` is the file's first filled rows; `mapping` gives roles a header name or a column number from 1."""
-    if unknown := set(mapping) - set(NAMES):
-        raise MorphError(f"unknown column role {min(unknown)!r}; choose from {', '.join(NAMES)}")
-    numbered = {role: column - 1 for role, column in mapping.items() if isinstance(column, int)}
-    named = {role: _key(column) for role, column in mapping.items() if isinstance(column, str)}
-    if any(column < 0 for column in numbered.values()):
-        raise MorphError("columns are numbered from 1")
-    width = max(len(row.cells) for row in sample)
-    for row in sample[:_TITLE_ROWS]:
-        found = _header_roles(row, named)
-        if named.keys() <= found.keys() and (named or _is_header(found, row, width)):
-            found = {role: column for role, column in found.items() if column not in numbered.values()}
-            keys = [_key(cell) for cell in row.cells]
-            if twice := [row.cells[column] for column in found.values() if keys.count(keys[column]) > 1]:
-                raise MorphError(f"{name}:{row.line}: two columns are named {twice[0]!r}")
-            return Columns(found | numbered, row)
-    if named:
-        raise MorphError(f"{name}:{sample[0].line}: no header row names {', '.join(map(repr, named.values()))}")
-    index = numbered or _guess(sample, name)
-    if _is_unknown_header(sample, index):
-        raise MorphError(
-            f"{name}:{sample[0].line}: this looks like a header, but its names are unknown; "
-            "call the columns lemma, form, tags and group, or map them by name (data.columns= or --columns)"
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def are_related(first: str, second: str) -> bool:
+    """Whether two words look like forms of one, as Kuh and Kühe or かく and かいた do."""
+    shares_stem = len(first) > 1 and second.startswith(first[:-1])
+    return shares_stem or fuzz.ratio(*(unicodedata.normalize("NFD", word) for word in (first, second))) >= 60
+
+
+class Columns:
+    """The layout of a file, judged on `sample`, its first filled rows."""
+
+    def __init__(self, sample: Sequence[Row], name: str, options: ReadOptions) -> None:
+        self._name, self._options = name, options
+        self.notes: list[str] = []
+        self.header = self._find_header(sample)
+        self.rows = sample[sample.index(self.header) + 1 :] if self.header else sample
+        self.width = len(self.header.raw) if self.header else _usual([len(row.raw) for row in sample])
+        self.least_width = min(self.width, _usual([len(row.cells) for row in self.rows]))
+        self.in_use = [c for c in range(self.width) if self.values(c) or (self.header and self.header.cell(c))]
+        # Several columns for one role matter only to a command that reads that role.
+        self._candidates = self._mapped()
+        if self.header:
+            self._add_named(self.header)
+        else:
+            self._candidates = self._candidates or self._by_position()
+            self._check_first_row()
+
+    def has(self, role: str) -> bool:
+        return role in self._candidates
+
+    def of(self, role: str) -> int | None:
+        """The role's column, counted from 0."""
+        candidates = self._candidates.get(role, [])
+        if len(candidates) > 1:
+            raise self.ambiguity(role, candidates)
+        return candidates[0] if candidates else None
+
+    def unclaimed(self) -> list[int]:
+        claimed = {column for columns in self._candidates.values() for column in columns}
+        return [column for column in self.in_use if column not in claimed]
+
+    def title(self, column: int) -> str:
+        return (self.header and self.header.cell(column)) or f"column {column + 1}"
+
+    def values(self, column: int) -> list[str]:
+        return [row.cell(column) for row in self.rows if row.cell(column)]
+
+    def mostly(self, column: int, test: Callable[[str], bool]) -> bool:
+        values = self.values(column)
+        return 2 * sum(map(test, values)) > len(values)
+
+    def resembles(self, column: int, other: int) -> bool:
+        pairs = [(row.cell(other), row.cell(column)) for row in self.rows if row.cell(column)]
+        return 2 * sum(are_related(*pair) for pair in pairs) > len(pairs)
+
+    def ambiguity(self, role: str, columns: Sequence[int]) -> MorphError:
+        titles = [self.title(column) for column in sorted(columns)]
+        choice = {role: "NAME" if self.header and len(set(titles)) == len(titles) else "NUMBER"}
+        others = {} if self.header else self._numbers("lemma", "tags")
+        mapping = self._options.mapping(**others, **choice)
+        return self.error(f"{' and '.join(titles)} could each hold the {role}; choose with {mapping}")
+
+    def _numbers(self, *roles: str) -> dict[str, int]:
+        return {role: self._candidates[role][0] + 1 for role in roles if self.has(role)}
+
+    def error(self, message: str) -> MorphError:
+        first = self.header or self.rows[0]
+        return MorphError(f"{self._name}:{first.line or 1}: {message}")
+
+    def _find_header(self, sample: Sequence[Row]) -> Row | None:
+        """Only narrower rows above a header are titles, so a word in the data never hides the rows before it."""
+        widest_title = 0
+        for row in sample[:_TITLE_ROWS]:
+            if self._is_header(row, is_lone=len(row.cells) == 1 and _usual([len(r.cells) for r in sample]) == 1):
+                if len(row.cells) > widest_title:
+                    return row
+                if len(row.cells) > 1 and not self._options.columns:
+                    raise MorphError(
+                        f"{self._name}:{row.line}: this looks like a header, but the rows above it look like data; "
+                        f"remove it or them, or if it is data too, give {self._options.mapping(lemma=1, form=2)}"
+                    )
+            widest_title = max(widest_title, len(row.cells))
+        if names := [column for column in self._options.columns.values() if isinstance(column, str)]:
+            raise MorphError(f"{self._name}:{sample[0].line}: no header row names {', '.join(map(repr, names))}")
+        return None
+
+    def _is_header(self, row: Row, is_lone: bool) -> bool:
+        """Header names are English words too, so it takes two roles: `form, forms` stays data."""
+        keys = {header_key(cell) for cell in row.cells}
+        if names := {header_key(column) for column in self._options.columns.values() if isinstance(column, str)}:
+            return names <= keys
+        if row.line == IMPLIED_HEADER:
+            return True
+        if is_lone:
+            return keys <= {"lemma", "prediction"} and not self._options.columns
+        return len({_ROLES[key] for key in keys if key in _ROLES}) > 1
+
+    def _mapped(self) -> dict[str, list[int]]:
+        option, found = self._options.name("columns"), {}
+        for role, column in self._options.columns.items():
+            if role not in NAMES:
+                raise MorphError(f"{option}: unknown role {role!r}; choose from {', '.join(NAMES)}")
+            if isinstance(column, str):
+                found[role] = [c for c in self.in_use if header_key(self.title(c)) == header_key(column)]
+            elif 1 <= column <= max(self.in_use, default=0) + 1:
+                found[role] = [column - 1]
+            else:
+                raise self.error(f"there is no column {column} for the {role}; {option} numbers them from 1")
+        if len({columns[0] for columns in found.values()}) < len(found):
+            raise MorphError(f"{option} gives one column two roles")
+        return found
+
+    def _add_named(self, header: Row) -> None:
+        keys = {column: header_key(header.cell(column)) for column in self.unclaimed()}
+        for role, names in NAMES.items():
+            # Beside a column named gold, one named form may be a system's.
+            own_names = {role, "gold"} if role == "form" else {role}
+            own = [column for column, key in keys.items() if key in own_names]
+            if columns := own or [column for column, key in keys.items() if key in names]:
+                self._candidates.setdefault(role, columns)
+        if not self.has("tags") and (columns := [c for c in self.unclaimed() if self.mostly(c, plainly_tags)]):
+            self._candidates["tags"] = columns
+            self.notes.append(f"{self._name}: the column {self.title(columns[0])} is read as tags")
+        if self.width == 1 and header.line != IMPLIED_HEADER and not self._options.columns:
+            self.notes.append(f"{self._name}:{header.line}: {header.cells[0]} is read as a header, not as a word")
+
+    def _by_position(self) -> dict[str, list[int]]:
+        """The lemma, then the form and the tags in either order."""
+        advice = f"add a header row, or map the columns, as in {self._options.mapping(lemma=1, form=2)}"
+        lemma, *others = self.in_use or [0]
+        if others and self.mostly(lemma, is_number):
+            raise self.error(f"the first column holds numbers, not lemmas; {advice}")
+        if others and self.mostly(others[0], is_number):  # A count or a score, after which the layout is unknown.
+            return {"lemma": [lemma]}
+        tags = [c for c in others[:2] if self.mostly(c, looks_like_tags) and not self.resembles(c, lemma)]
+        forms = [column for column in others[:2] if column not in tags]
+        if forms and not tags and self.mostly(lemma, looks_like_tags) and not self.resembles(forms[0], lemma):
+            raise self.error(f"the first column holds tags, not lemmas; {advice}")
+        if len(tags) > 1 or len(forms) > 1:  # A class label taken for tags would hand the model its answer.
+            raise self.error(f"cannot tell which columns hold the form and the tags; {advice}")
+        return {role: columns for role, columns in (("lemma", [lemma]), ("form", forms), ("tags", tags)) if columns}
+
+    def _check_first_row(self) -> None:
+        """A header in the user's own words must not pass for a word."""
+        first, *rest = self.rows
+        lemma, form, tags = self.of("lemma"), self.of("form"), self.of("tags")
+        refusal = (
+            "this looks like a header, but its names are unknown; call the columns lemma, form, tags and group, "
+            f"or give {self._options.mapping(lemma='NAME', form='NAME')}"
         )
-    return Columns(index, None)
+        if tags is not None and first.cell(tags) and rest:
+            if looks_like_tags(first.cell(tags)) and not first.cell(tags).isalpha():
+                return
+            if not looks_like_tags(first.cell(tags)) and all(map(looks_like_tags, self.values(tags)[1:])):
+                raise self.error(refusal)
+        if lemma is None or form is None or not first.cell(form) or not rest:
+            return
+        words = first.cell(lemma), first.cell(form)
+        usual = _kinds("".join(row.cell(lemma) + row.cell(form) for row in rest))
+        foreign = [not _kinds(word) <= usual for word in words]
+        is_heading = all(foreign) or any(header_key(word) in _HEADINGS for word in words)
+        if is_heading and not are_related(*words) and not self._options.columns:
+            numbers = self._options.mapping(**self._numbers("lemma", "form", "tags"))
+            raise self.error(f"{refusal}; if it is a word, give {numbers}")
+        if any(foreign) or not are_related(*words):
+            self.notes.append(f"{self._name}:{first.line}: {' → '.join(words)} is read as a word, not as a header")
 
 
-def _header_roles(row: Row, named: Mapping[str, str]) -> dict[str, int]:
-    keys = [_key(cell) for cell in row.cells]
-    found = {role: keys.index(key) for role, key in named.items() if key in keys}
-    for role, names in NAMES.items():
-        columns = [keys.index(key) for key in names if key in keys and keys.index(key) not in found.values()]
-        if columns and role not in named:
-            found[role] = columns[0]
-    return found
+def _usual(widths: Sequence[int]) -> int:
+    """The commonest, and of two as common the greater."""
+    return max(set(widths), key=lambda width: (widths.count(width), width), default=0)
 
 
-def _is_header(found: Mapping[str, int], row: Row, width: int) -> bool:
-    """Header names are English words too, so `form, forms` or `word, words` must stay data."""
-    if width == 1:
-        return _key(row.cells[0]) in {"lemma", "prediction"}
-    return len(found) > 1 or _key(row.cells[0]) == "prediction" == _key(row.cells[-1])
-
-
-def _guess(sample: Sequence[Row], name: str) -> dict[str, int]:
-    def column(index: int) -> list[str]:
-        return [row.cells[index] for row in sample if index < len(row.cells) and row.cells[index]]
-
-    def mostly_tags(index: int) -> bool:
-        return 2 * sum(map(looks_like_tags, column(index))) > len(column(index))
-
-    def likeness(index: int) -> float:
-        pairs = [(row.cells[first], row.cells[index]) for row in sample if index < len(row.cells)]
-        return sum(fuzz.ratio(*pair) for pair in pairs) / len(pairs)
-
-    filled = [len(column(index)) for index in range(max(len(row.cells) for row in sample))]
-    first, *rest = [index for index, count in enumerate(filled) if 2 * count >= max(filled)]
-    lemmas = column(first)
-    if rest and 2 * sum(cell.isdigit() for cell in lemmas) > len(lemmas):
-        raise MorphError(f"{name}:{sample[0].line}: the first column holds numbers, not lemmas; {_HOW}")
-    if rest and mostly_tags(first) and not any(mostly_tags(index) or likeness(index) >= 50 for index in rest[:2]):
-        raise MorphError(f"{name}:{sample[0].line}: the first column holds tags, not lemmas; {_HOW}")
-    tags = [index for index in rest[:2] if mostly_tags(index) and likeness(index) < 50]
-    words = [index for index in rest[:2] if index not in tags]
-    if len(tags) > 1 or len(words) > 1:
-        # A class label taken for tags would hand the model its answer.
-        raise MorphError(f"{name}:{sample[0].line}: cannot tell which columns hold the form and the tags; {_HOW}")
-    return {"lemma": first} | dict(zip(["tags"], tags, strict=False)) | dict(zip(["form"], words, strict=False))
-
-
-def _is_unknown_header(sample: Sequence[Row], index: Mapping[str, int]) -> bool:
-    def cell(row: Row, role: str) -> str:
-        return row.cells[index[role]] if index.get(role, len(row.cells)) < len(row.cells) else ""
-
-    def kinds(text: str) -> set[tuple[str, bool]]:
-        return {(unicodedata.name(character, "?").split()[0], character.isupper()) for character in text}
-
-    first, rest = sample[0], sample[1:]
-    lemma, form, tags = (cell(first, role) for role in ("lemma", "form", "tags"))
-    if not rest or not (form or tags):
-        return False
-    if tags and not looks_like_tags(tags) and all(looks_like_tags(cell(row, "tags") or "_") for row in rest):
-        return True
-    if not form or fuzz.ratio(lemma, form) >= 60:
-        return False
-    usual = kinds("".join(cell(row, "lemma") + cell(row, "form") for row in rest))
-    names_a_role = _key(lemma) in NAMES["lemma"] or _key(form) in NAMES["form"]
-    return names_a_role or (not kinds(lemma) <= usual and not kinds(form) <= usual)
+def _kinds(text: str) -> set[tuple[str, bool]]:
+    """Its scripts and cases, such as lower-case Latin."""
+    return {(unicodedata.name(letter, "?").split()[0], letter.isupper()) for letter in text}

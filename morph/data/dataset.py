@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Annotated, Any
 
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 
 from morph.common.errors import MorphError
 from morph.data.ablation import Ablation, ablated_items, thinned_items
@@ -22,9 +20,11 @@ from morph.data.examples import (
     with_items,
     with_one_spelling,
 )
+from morph.data.extra import with_extra
 from morph.data.items import item_row
-from morph.data.settings import Data, Grouping, Script, Section, Split
+from morph.data.settings import EMBEDDED, Data, Grouping, Script, Section, Split
 from morph.data.splits import SPLITS
+from morph.data.unseen import unseen_notes
 
 
 class DataSettings(Section):
@@ -41,7 +41,8 @@ class DataSettings(Section):
 @dataclass(frozen=True)
 class Dataset:
     examples: list[Example]  # As the file has them, with group and split.
-    written: list[Example]  # The same, in the run's script.
+    extra_train: list[Example]  # Further training rows, from `data.extra`.
+    written: list[Example]  # Both of those, in the run's script.
     ablated: set[str]
     withheld: set[str]  # Ablated or thinned.
     notes: list[str]
@@ -55,7 +56,7 @@ class Dataset:
         trained = {example.item for example in self.part("train")}
         return [
             item_row(written, source, written.item in trained, written.item in fitted, written.item in self.ablated)
-            for written, source in zip(self.written, self.examples, strict=True)
+            for written, source in zip(self.written, self.examples + self.extra_train, strict=True)
         ]
 
 
@@ -68,6 +69,15 @@ def function(name: str) -> Callable[..., Any]:
 
 
 def load(data: Data) -> Corpus:
+    corpus = _sorted_corpus(data)
+    if data.extra is None:
+        return corpus
+    no_file = dict.fromkeys(["path", "encoding", "sheet", "columns"])
+    source = data.model_copy(update=no_file if data.extra == EMBEDDED else {"path": data.extra})
+    return with_extra(corpus, _sorted_corpus(source), data.extra)
+
+
+def _sorted_corpus(data: Data) -> Corpus:
     """Sorted by content, so that nothing downstream depends on the order of the rows."""
     corpus: Corpus = function(data.loader)(data)
     examples = with_one_spelling(corpus.examples)
@@ -76,30 +86,42 @@ def load(data: Data) -> Corpus:
 
 
 def content_digest(corpus: Corpus) -> str:
+    """Of the main data alone, so that runs with and without `data.extra` can be paired."""
     rows = [*corpus.examples, *corpus.covered]
     return digest(*(digest(e.lemma, e.tags, e.form, e.group, e.spelling, e.split, *e.extra) for e in rows))
 
 
+def extra_digest(corpus: Corpus) -> str:
+    """Of the rows from `data.extra`; empty if there are none."""
+    return content_digest(Corpus(list(corpus.extra_train), [])) if corpus.extra_train else ""
+
+
 def prepare(corpus: Corpus, settings: DataSettings) -> Dataset:
-    examples, notes = corpus.examples, list(corpus.notes)
-    if settings.split.name != "given":
-        examples = [example._replace(split="") for example in examples]
-        notes += note("duplicate rows, merged", duplicates(examples))
-        examples = _merged(examples)
-    notes += kept_repeats(examples)
-    if settings.split.name == "given":
-        notes += _notes_on_given_splits(examples)
-    examples = SPLITS[settings.split.name](with_items(examples), settings.seed, function(settings.data.stratify))
+    main, notes = _split(corpus.examples, settings)
     group = function(settings.groups.function)
-    examples = [example._replace(group=str(group(example))) for example in examples]
+    examples = [e._replace(group=str(group(e))) for e in main + with_items(_merged(corpus.extra_train))]
     ablated = ablated_items(examples, settings.ablation)
     withheld = ablated | thinned_items(examples, settings.ablation, settings.seed)
     written = list(map(function(settings.script.function), examples)) if settings.script.function else examples
-    dataset = Dataset(examples, written, ablated, withheld, notes)
+    train = [example for example in examples if example.split == "train"]
+    notes += unseen_notes(train, [*examples, *corpus.covered])
+    dataset = Dataset(examples[: len(main)], examples[len(main) :], written, ablated, withheld, corpus.notes + notes)
     for split in ("train", "dev"):
         if not dataset.part(split):
             raise MorphError(f"ablation={settings.ablation.name} leaves nothing in the {split} set")
     return dataset
+
+
+def _split(examples: list[Example], settings: DataSettings) -> tuple[list[Example], list[str]]:
+    """The examples, each with its item and split; and notes on them."""
+    if settings.split.name == "given":
+        notes = kept_repeats(examples) + _notes_on_given_splits(examples)
+    else:
+        examples = [example._replace(split="") for example in examples]
+        notes = note("duplicate rows, merged", duplicates(examples))
+        examples = _merged(examples)
+        notes += kept_repeats(examples)
+    return SPLITS[settings.split.name](with_items(examples), settings.seed, function(settings.data.stratify)), notes
 
 
 def _merged(examples: Sequence[Example]) -> list[Example]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from morph.common.errors import some
@@ -32,11 +32,17 @@ class Hypothesis(NamedTuple):
 
 
 class Corpus(NamedTuple):
-    """What a data source holds. `covered` rows have no form, and `notes` say what reading found or left out."""
+    """What a data source holds."""
 
     examples: list[Example]
-    notes: list[str]
-    covered: Sequence[Example] = ()
+    notes: list[str]  # What reading found or left out.
+    covered: Sequence[Example] = ()  # The rows of a shared task's test file that come without their forms.
+    extra_train: Sequence[Example] = ()  # Further training rows, from another source.
+    raw: Mapping[str, Example] = {}  # By place, the rows that reading tidied, as their file has them.
+    column_order: Sequence[str] = ("lemma", "tags", "form")
+
+    def untidied(self, example: Example) -> Example:
+        return self.raw.get(example.place, example)
 
 
 def digest(*parts: object) -> str:
@@ -107,5 +113,6 @@ def note(what: str, examples: Sequence[Example]) -> list[str]:
 def kept_repeats(examples: Sequence[Example]) -> list[str]:
     """Notes on the duplicates and conflicts that stay in the data."""
     return note("duplicate rows, kept", duplicates(examples)) + note(
-        "lemmas with conflicting forms for the same tags, kept", [rows[1] for rows in conflicts(examples)]
+        "lemmas with several forms for the same tags, any of which counts as right",
+        [rows[1] for rows in conflicts(examples)],
     )

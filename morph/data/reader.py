@@ -1,124 +1,140 @@
 """The one reader that every command shares."""
 
 import re
+import sys
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from morph.common.errors import MorphError
 from morph.data.cells import SAMPLE_ROWS, NotText, Row, read_rows
-from morph.data.columns import Columns, find_columns
-from morph.data.examples import Corpus, Example, with_one_spelling
-from morph.data.tags import NO_TAGS, looks_like_tags
+from morph.data.columns import Columns
+from morph.data.examples import Corpus, Example, note, with_one_spelling
+from morph.data.options import ReadOptions
+from morph.data.tags import NO_TAGS, looks_like_tags, plainly_tags
 
 LONGEST_WORD = 256
-_NUMBER = re.compile(r"[-+.\de]*")
-_SPLITS = {"train": "train", "trn": "train", "dev": "dev", "val": "dev", "valid": "dev", "validation": "dev",
+_SPLITS = {"": "", "train": "train", "trn": "train", "dev": "dev", "val": "dev", "valid": "dev", "validation": "dev",
            "test": "test", "tst": "test"}  # fmt: skip
 
 
-@dataclass(frozen=True)
-class ReadOptions:
-    encoding: str | None = None
-    sheet: str | None = None
-    columns: Mapping[str, int | str] = field(default_factory=dict)
+class Record(NamedTuple):
+    place: str
+    cells: list[str]
+    raw: list[str]
 
 
 class Table:
-    """A file's rows by role, read as they are asked for. `notes` is complete once they have all been read."""
+    """A file's rows, read as they are asked for. `notes` is complete once they have all been read."""
 
     def __init__(self, stream: BinaryIO, name: str, options: ReadOptions) -> None:
-        self.name = name
-        self.notes: list[str] = []
-        rows = read_rows(stream, name, options.encoding, options.sheet)
+        self.name, self.options = name, options
+        rows = read_rows(stream, name, options)
         start: list[Row] = []
-        filled: list[Row] = []
+        sample: list[Row] = []
         for row in rows:
             start.append(row)
-            filled += [row] if row.cells else []
-            if len(filled) == SAMPLE_ROWS:
+            if row.cells:
+                sample.append(row)
+            if len(sample) == SAMPLE_ROWS:
                 break
-        self.columns = find_columns(filled, name, options.columns) if filled else Columns({}, None)
+        if not sample:
+            raise MorphError(f"{name}: the file is empty")
         self._rows = chain(start, rows)
-        self.mapped = bool(options.columns)
-        self._width = (
-            len(self.columns.header.cells) if self.columns.header else max(self.columns.of_role.values(), default=0) + 1
-        )
-        unread = [row for row in filled if len(row.cells) > self._width]
-        # Further columns are a layout when most rows have them, and a slip when few do.
-        self._ignores_more = self.mapped or 2 * len(unread) > len(filled)
-        self.has_unread_words = any(not _NUMBER.fullmatch(cell) for row in unread for cell in row.cells[self._width :])
-        if unread and self._ignores_more and not self.mapped:
-            self.notes.append(f"{name}: columns after column {self._width} are not read")
+        self.columns = Columns(sample, name, options)
+        self.notes = list(self.columns.notes)
 
     def has(self, role: str) -> bool:
-        return role in self.columns.of_role
+        return self.columns.has(role)
 
     def require(self, *roles: str) -> None:
-        if not self.columns.of_role:
-            raise MorphError(f"{self.name}: the file is empty")
         for role in roles:
             if not self.has(role):
-                line = self.columns.header.line if self.columns.header else 1
-                raise MorphError(
-                    f"{self.name}:{line}: found no {role} column; separate columns with tabs, commas or semicolons, "
-                    "and name them in a header or map them (data.columns= or --columns)"
+                raise self.columns.error(
+                    f"found no {role} column; separate columns with tabs, commas or semicolons, "
+                    f"and name them in a header or map them ({self.options.name('columns')})"
                 )
 
-    def records(self, roles: Sequence[str], blanks: bool = False) -> Iterator[tuple[str, list[str]]]:
-        """Each row's place and its cells for `roles`; a role that the file lacks is empty."""
-        header = self.columns.header
-        indexes = [self.columns.of_role.get(role) for role in roles]
-        for line, cells in self._rows:
-            place = f"{self.name}:{line}"
-            if header and (line <= header.line or cells == header.cells):
-                if cells and line != header.line:
-                    self.notes.append(f"{place}: skipped, as a title or a repeated header")
+    def records(self, columns: Sequence[int | None], whole: bool = True, blanks: bool = False) -> Iterator[Record]:
+        """Each row's cells in these columns; None gives an empty one. The columns left unread are noted.
+
+        With `whole`, a row that is shorter than the others is refused. With `blanks`, blank rows are kept.
+        """
+        if unread := [self.columns.title(column) for column in self.columns.in_use if column not in columns]:
+            self.notes.append(f"{self.name}: not read: {', '.join(unread)}")
+        words = {*columns} - {*self.columns.unclaimed(), self.columns.of("ablated")}
+        for row in self._body():
+            if not (row.cells or blanks):
                 continue
-            if len(cells) > self._width and not self._ignores_more:
-                raise MorphError(f"{place}: {len(cells)} columns, where other rows have {self._width}")
-            if cells or blanks:
-                picked = [cells[index] if index is not None and index < len(cells) else "" for index in indexes]
-                for cell in picked:
-                    if isinstance(cell, NotText):
-                        raise MorphError(f"{place}: the spreadsheet turned a cell into {cell}; format it as text")
-                yield place, picked
+            place = f"{self.name}:{row.line}"
+            self._check_width(row, place, whole)
+            cells = ["" if column is None else row.cell(column) for column in columns]
+            for column, cell in zip(columns, cells, strict=True):
+                if isinstance(cell, NotText) and column in words:
+                    raise MorphError(f"{place}: a cell holds {cell[:40]}, which is not text; format it as text")
+            yield Record(place, cells, [row.raw[c] if c is not None and c < len(row.raw) else "" for c in columns])
+
+    def _body(self) -> Iterator[Row]:
+        header = self.columns.header
+        for row in self._rows:
+            is_repeat = header and row.cells == header.cells and len(row.cells) > 1
+            if not header or (row.line > header.line and not is_repeat):
+                yield row
+            elif row.cells and row is not header:
+                self.notes.append(f"{self.name}:{row.line}: skipped, as a title or a repeated header")
+
+    def _check_width(self, row: Row, place: str, whole: bool) -> None:
+        if len(row.cells) > self.columns.width:
+            others = "the header has" if self.columns.header else "other rows have"
+            raise MorphError(f"{place}: {len(row.cells)} columns, where {others} {self.columns.width}")
+        if whole and row.cells and len(row.raw) < self.columns.least_width:
+            raise MorphError(
+                f"{place}: lacks a column: it has {len(row.raw)}, where other rows have {self.columns.least_width}; "
+                f"add the separator, or remove the line if {row.cells[0][:40]!r} is a title or a note"
+            )
 
     def inputs(self) -> Iterator[Example]:
         """Lemmas and tags alone."""
         self.require("lemma")
-        for place, (lemma, tags) in self.records(("lemma", "tags")):
+        for place, (lemma, tags), _ in self.records([self.columns.of("lemma"), self.columns.of("tags")]):
             yield Example(check_word(lemma, "lemma", place), "", _tags(tags, place), place=place)
 
     def examples(self) -> Iterator[Example]:
+        """Every row, each of which must have a form."""
         self.require("lemma", "form")
+        for example, _ in self.examples_with_raw():
+            check_word(example.form, "form", example.place)
+            yield example
+
+    def examples_with_raw(self) -> Iterator[tuple[Example, list[str]]]:
+        """Every row, with or without a form, and its lemma, form and tags as the file has them."""
+        self.require("lemma")
         roles = ("lemma", "form", "tags", "group", "spelling", "split", "ablated")
-        header = self.columns.header.cells if self.columns.header else []
-        further = {name: i for i, name in enumerate(header) if name and i not in self.columns.of_role.values()}
-        self.columns.of_role.update({f"+{name}": index for name, index in further.items()})
-        for place, cells in self.records([*roles, *(f"+{name}" for name in further)]):
+        # Beside a system's predictions, further columns may give away whether it was right.
+        further = self.columns.unclaimed() if self.columns.header and not self.has("prediction") else []
+        names = [self.columns.title(column) for column in further]
+        if names:
+            self.notes.append(f"{self.name}: further columns, which no built-in model reads: {', '.join(names)}")
+        by_position = not (self.columns.header or self.options.columns)
+        for place, cells, raw in self.records([*map(self.columns.of, roles), *further]):
             lemma, form, tags, group, spelling, split, ablated, *values = cells
-            extra = tuple((name, value) for name, value in zip(further, values, strict=True) if value)
             check_word(lemma, "lemma", place)
-            if not (form or tags or group):
-                raise MorphError(f"{place}: the form is missing; if {lemma[:40]!r} is a title or a note, remove it")
-            check_word(form, "form", place)
+            check_word(form or lemma, "form", place)
             check_word(spelling or lemma, "spelling", place)
-            if (
-                not (self.columns.header or self.mapped)
-                and tags
-                and looks_like_tags(form)
-                and not looks_like_tags(tags)
-            ):
+            if by_position and looks_like_tags(form) and not looks_like_tags(tags) and (tags or plainly_tags(form)):
                 raise MorphError(f"{place}: the form and the tags seem to have changed places")
-            if split and split.lower() not in _SPLITS:
+            if split.lower() not in _SPLITS:
                 raise MorphError(f"{place}: the split is {split!r}, not train, dev or test")
-            tags, group, split = _tags(tags, place), _label(group), split and _SPLITS[split.lower()]
-            yield Example(lemma, form, tags, group, spelling, split, "", place, ablated.lower() == "true", extra)
+            extra = tuple((name, str(value)) for name, value in zip(names, values, strict=True) if value)
+            example = Example(
+                lemma, form, _tags(tags, place), _label(group), spelling, _SPLITS[split.lower()],
+                place=place, ablated=ablated.lower() == "true", extra=extra,
+            )  # fmt: skip
+            yield example, raw[:3]
 
 
 def _tags(cell: str, place: str) -> str:
@@ -136,16 +152,47 @@ def check_word(word: str, role: str, place: str) -> str:
         raise MorphError(f"{place}: the {role} is missing")
     if len(word) > LONGEST_WORD:
         raise MorphError(f"{place}: the {role} has {len(word):,} characters; the limit is {LONGEST_WORD}")
+    if "\ufffd" in word:
+        raise MorphError(f"{place}: the {role} {word} is damaged: it was once read in the wrong encoding")
     return word
 
 
-def read_corpus(path: Path, options: ReadOptions, covered: bool = False) -> Corpus:
-    """With `covered`, a file with no forms is accepted, and its rows are returned as the corpus's covered ones."""
-    with path.open("rb") as stream:
-        table = Table(stream, str(path), options)
-        if covered and not table.has("form"):
-            return Corpus([], table.notes, list(table.inputs()))
-        examples = with_one_spelling(list(table.examples()))
+@contextmanager
+def open_table(path: str | Path, options: ReadOptions) -> Iterator[Table]:
+    """The table in a file, or on standard input if `path` is the string "-"."""
+    with sys.stdin.buffer if path == "-" else Path(path).open("rb") as stream:
+        yield Table(stream, "standard input" if path == "-" else str(path), options)
+
+
+def read_every_row(path: Path, options: ReadOptions, needs_forms: bool = True) -> Corpus:
+    """A file's rows in order, those with no form included."""
+    examples, raw = [], {}
+    with open_table(path, options) as table:
+        if needs_forms:
+            table.require("lemma", "form")
+        for example, (lemma, form, tags) in table.examples_with_raw():
+            examples.append(example)
+            if (lemma, form, tags or NO_TAGS) != example[:3]:
+                raw[example.place] = example._replace(lemma=lemma, form=form, tags=tags or NO_TAGS)
     if not examples:
         raise MorphError(f"{path}: the file has a header but no rows")
-    return Corpus(examples, table.notes)
+    if needs_forms and not any(example.form for example in examples):
+        raise MorphError(f"{path}: no row has a form")
+    order = sorted(filter(table.has, ("lemma", "form", "tags")), key=lambda role: table.columns.of(role) or 0)
+    return Corpus(examples, table.notes, raw=raw, column_order=order)
+
+
+def read_corpus(path: Path, options: ReadOptions, covered: bool = False) -> Corpus:
+    """A file's examples. Rows with no form are left out and noted.
+
+    With `covered`, a file with no forms at all is accepted, and its rows become the corpus's covered ones.
+    """
+    corpus = read_every_row(path, options, needs_forms=not covered)
+    if not any(example.form for example in corpus.examples):
+        return corpus._replace(examples=[], covered=corpus.examples)
+    examples = with_one_spelling([example for example in corpus.examples if example.form])
+    return corpus._replace(examples=examples, notes=corpus.notes + formless_note(corpus.examples))
+
+
+def formless_note(examples: Sequence[Example]) -> list[str]:
+    return note("rows with no form, left out", [example for example in examples if not example.form])

@@ -2,15 +2,12 @@
 
 from typing import Annotated, Literal
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-)
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from morph.data.cells import clean
-from morph.data.reader import ReadOptions
+from morph.data.options import ReadOptions
+
+EMBEDDED = "embedded"  # As `data.extra`: the words that the loader has when it is given no path.
 
 
 def _text(value: object) -> object:
@@ -49,8 +46,9 @@ class Data(Section):
     path: str | None = None
     encoding: str | None = None
     sheet: Text | None = None
-    size: str | None = None
+    size: Text | None = None
+    extra: str | None = None
     columns: dict[str, int | str] | None = None
 
     def read_options(self) -> ReadOptions:
-        return ReadOptions(self.encoding, self.sheet, self.columns or {})
+        return ReadOptions(self.encoding, self.sheet, self.columns or {}, prefix="data.")

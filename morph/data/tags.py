@@ -7,6 +7,7 @@ NO_TAGS = "_"
 
 _TOKEN = re.compile(r"[()]|[^;,|()\s]+")
 _BUNDLE = re.compile(r"_|\S*[;=]\S*( \S+)*|\d?[A-Z][A-Z0-9.,:+/|(){}_*?-]*")
+_PLAIN_BUNDLE = re.compile(r"[A-Z][^\s;a-z]*(;[^\s;]+)+|\w+=[^\s=,|]+([,|]\w+=[^\s=,|]+)+")
 
 
 @lru_cache(maxsize=4096)
@@ -33,4 +34,10 @@ def features(tags: str) -> tuple[str, ...]:
 
 
 def looks_like_tags(text: str) -> bool:
+    """True of PL too, though that could as well be a class label."""
     return _BUNDLE.fullmatch(text) is not None
+
+
+def plainly_tags(text: str) -> bool:
+    """Several features, as in V;PST or pos=N,num=PL, which nothing but a bundle looks like."""
+    return _PLAIN_BUNDLE.fullmatch(text) is not None

@@ -26,6 +26,7 @@ class Language:
     """
 
     name = ""  # Empty when the words alone do not tell.
+    task = ""  # Which forms its groups and error classes are about, if not all.
     groupings: Mapping[str, Callable[[Example], str]] = {}  # Its own ways to group words, the usual one first.
     scripts: Mapping[str, str] = {}  # Each value of `script=` that suits it, in plain words.
     # Each taxonomy of errors, and the column of the errors table that holds its classes.

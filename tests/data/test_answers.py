@@ -3,7 +3,8 @@ import pytest
 from morph.common.errors import MorphError
 from morph.data.answers import read_answers
 from morph.data.examples import Example
-from morph.data.reader import ReadOptions
+from morph.data.matching import match
+from morph.data.options import ReadOptions
 
 GOLD = [
     Example(lemma, lemma + "ed", "V;PST", place=f"gold:{n}")
@@ -14,9 +15,10 @@ FORMS = [example.form for example in GOLD]
 
 @pytest.fixture
 def read(tmp_path):
-    def answers(lines, **options):
+    def answers(lines, gold=GOLD, **options):
         (tmp_path / "out").write_text("".join(f"{line}\n" for line in lines))
-        return read_answers(tmp_path / "out", GOLD, ReadOptions(**options))[0]
+        found = read_answers(tmp_path / "out", gold, ReadOptions(**options, prefix="--prediction-"))
+        return [answer.form for answer in match(found, gold)]
 
     return answers
 
@@ -55,8 +57,11 @@ def test_an_empty_cell_is_an_empty_prediction(read):
         ([FORMS[0], *FORMS[2:]], "out:2: misaligned"),
         ([f"{e.lemma}\t{e.form}" for e in GOLD[1:]], r"no prediction: walk \(gold:1\)"),
         ([f"{e.lemma}\t{e.form}" for e in [*GOLD, GOLD[0]]], r"not in the gold file, or repeat: walk \(.*out:6\)"),
-        (["lemma\tgold\tmy model", *(f"{e.lemma}\t{e.form}\tx" for e in GOLD)], "which column holds the predictions"),
-        ([f"{e.lemma}\t{e.tags}\t{e.form}\tx" for e in GOLD], "more than one column"),
+        (["lemma\tgold\tmy model", *(f"{e.lemma}\t{e.form}\tx" for e in GOLD)], "gold and my model could each"),
+        (
+            [f"{e.lemma}\t{e.tags}\t{e.form}\tx" for e in GOLD],
+            "3 and column 4 .* lemma=1,tags=2,prediction=NUMBER",
+        ),
         ([f"{e.lemma}\t{e.tags}" for e in GOLD], "no prediction column"),
     ],
 )

@@ -117,14 +117,14 @@ def test_a_file_larger_than_the_sample_is_decoded_whole(encoding):
     ("content", "message"),
     [
         ("", "words.tsv: the file is empty"),
-        ("a\tab\nb\n", "words.tsv:2: the form is missing"),
+        ("a\tab\nb\n", "words.tsv:2: lacks a column"),
         ("a\tab\nb\tbb\nc\tcb\tx\ty\n", "words.tsv:3: 4 columns"),
         ("walk walked\ntalk talked\n", "words.tsv:1: found no form column"),
         ("かく\tかいた\t1\nける\tけった\t4-2\n", "words.tsv:1: cannot tell which columns"),
         ("Infinitiv\tPräteritum\ngehen\tging\nsehen\tsah\n", "words.tsv:1: this looks like a header"),
         ("動詞\t過去\nかく\tかいた\n", "words.tsv:1: this looks like a header"),
         ("V;PST\twalk\nV;PST\ttalk\n", "words.tsv:1: the first column holds tags"),
-        ("lemma\tform\tform\na\tb\tc\n", "two columns are named"),
+        ("lemma\tform\tform\na\tb\tc\n", "form and form could each hold the form; .* form=NUMBER"),
         ("a\tab\tN;PL\nb\tbb\tN;PL\nc\tN;PL\tcb\n", "words.tsv:3: the form and the tags"),
         ('lemma,form\n"a,ab\nb,bb\n', "words.tsv:2: a quote"),
         (f"a\tab\n{'x' * 257}\tx\n", "words.tsv:2: the lemma has 257 characters"),
@@ -139,7 +139,7 @@ def test_bad_input_names_file_line_and_cause(content, message):
 
 def test_a_label_that_a_spreadsheet_made_a_date_is_refused():
     rows = [("lemma", "form", "group"), ("ける", "けった", datetime.date(2026, 4, 2))]
-    with pytest.raises(MorphError, match=r"words\.xlsx:2: the spreadsheet turned"):
+    with pytest.raises(MorphError, match=r"words\.xlsx:2: a cell holds 2026-04-02"):
         read(workbook(rows), "words.xlsx")
 
 

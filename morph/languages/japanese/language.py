@@ -24,6 +24,7 @@ _VERB_TYPES = {
 
 class Japanese(Language):
     name = "Japanese"
+    task = "past tense"
     groupings = {"japanese_past": verb_types.label}
     scripts = {"original": "hiragana", "romaji": "Hepburn romanisation", "kanji": "kanji with kana endings"}
     taxonomies = {

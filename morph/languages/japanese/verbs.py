@@ -14,7 +14,8 @@ EMBEDDED = Path(__file__).parent / "corpus" / "verbs.tsv"
 def load(data: Data) -> Corpus:
     """The study leaves out Type 3 and lemmas with two past forms."""
     path = Path(data.path).expanduser() if data.path else EMBEDDED
-    examples, notes, _ = read_corpus(path, data.read_options())
+    corpus = read_corpus(path, data.read_options())
+    examples, notes = corpus.examples, corpus.notes
     if not applies_to(examples):
         raise MorphError(f"{path}: most rows are not Japanese verbs with their past tense; use data=table")
     ambiguous = {(rows[0].lemma, rows[0].tags) for rows in conflicts(examples)}
@@ -25,4 +26,4 @@ def load(data: Data) -> Corpus:
     types = {example: label(example) for example in examples}
     notes += note("Type 3 verbs left out", [example for example in examples if types[example] == TYPE_3])
     notes += note("unclassified verbs, kept", [example for example in examples if types[example] == UNCLASSIFIED])
-    return Corpus([example for example in examples if types[example] != TYPE_3], notes)
+    return corpus._replace(examples=[example for example in examples if types[example] != TYPE_3], notes=notes)
