@@ -4,13 +4,14 @@ defaults:
   - model: pgt
   - recipe: compact
   - ablation: full
-  - script: hiragana
+  - script: original
   - remedy: none
   - trainer: default
   - callbacks: none
   - logger: none
   - experiment: null
-  - override hydra/launcher: joblib
+  - override hydra/sweeper: grid
+  - override hydra/launcher: local
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
@@ -25,13 +26,19 @@ device: auto # Or cpu, or gpu.
 runs_per_gpu: 1
 wandb:
   mode: auto # Online when logged in, else offline. Or offline, or disabled.
-  project: morph
+  project: ${oc.env:WANDB_PROJECT,morph}
   entity: null
 
 hydra:
   output_subdir: null
+  # morph sets these for each job, from `output`, `study` and the run's identity.
+  run:
+    dir: .
   sweep:
+    dir: .
     subdir: .
+  job:
+    chdir: false
   help:
     app_name: morph.train
     template: |

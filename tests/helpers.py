@@ -14,7 +14,7 @@ from morph.data.dataset import load, prepare
 from morph.data.examples import Example
 from morph.languages.japanese.verb_types import label
 from morph.languages.japanese.verbs import EMBEDDED
-from morph.sweep.overrides import Composer
+from morph.sweep.command import Command
 from morph.sweep.plan import make_plan
 
 ROOT = Path(__file__).parent.parent
@@ -42,7 +42,8 @@ def morph(module, *arguments, status=0, stdin=None, env=(), cwd=None):
 
 
 def plan(*overrides):
-    return make_plan(Composer(overrides, multirun=True).jobs())
+    given = Command(["-m", *map(str, overrides)])
+    return make_plan(given.composer, given.composer.grid(given.for_jobs))
 
 
 def dataset(*overrides):

@@ -1,23 +1,22 @@
 """Check every job of a sweep and name its folder, before any of them starts."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from morph.common.errors import MorphError
-from morph.data.dataset import content_digest, load, prepare
-from morph.data.examples import Corpus, digest
+from morph.data.dataset import Dataset, DataSettings, load, prepare
+from morph.data.examples import Corpus
 from morph.runs.folder import RunFolder, identity_hash
+from morph.sweep.identity import corpus_identity, dataset_identity
+from morph.sweep.labels import labels_of
+from morph.sweep.overrides import Composer, Request, key_of
 from morph.sweep.settings import Settings
-
-_NAMED = ("model", "ablation", "recipe", "script", "split", "groups")
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,9 @@ class Job:
     identity: dict[str, Any]
     labels: dict[str, str]  # A short name for each part of the identity.
     folder: RunFolder
+    overrides: list[str]
+    config_dir: str | None  # The user's own configuration files, and perhaps modules.
+    memory: int  # The bytes that its worker is expected to need.
 
     def condition(self) -> str:
         """A name that the runs of one condition share, and no others."""
@@ -33,40 +35,101 @@ class Job:
         return f"{self.labels['model']} {self.labels['ablation']} #{identity_hash(shared)}"
 
     def config(self) -> dict[str, Any]:
-        return {"labels": self.labels, "identity": self.identity, "settings": self.settings.model_dump()}
+        """What the run's config.yaml holds."""
+        settings = self.settings.model_dump()
+        if path := self.settings.data.path:
+            settings["data"]["path"] = str(Path(path).expanduser().absolute())
+        command = {"overrides": self.overrides, "config_dir": self.config_dir}
+        return {"labels": self.labels, "identity": self.identity, **command, "settings": settings}
 
 
 @dataclass(frozen=True)
 class Plan:
     study: Path
-    jobs: list[Job]
+    requested: list[Job]  # One for each list of overrides. Several of those may come to the same job.
     notes: list[str]
 
+    @property
+    def jobs(self) -> list[Job]:
+        return list({job.folder: job for job in self.requested}.values())
 
-def make_plan(configs: Iterable[tuple[list[str], dict[str, Any]]]) -> Plan:
-    timestamp = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
-    checked = ((overrides, _settings(config, timestamp)) for overrides, config in configs)
-    first = next(checked)
-    study = Path(first[1].output).expanduser() / str(first[1].study)
-    corpora: dict[str, tuple[Corpus, str]] = {}
-    group_digests: dict[str, str] = {}
-    notes: dict[str, None] = {}
-    jobs: dict[str, Job] = {}
-    for overrides, settings in chain([first], checked):
-        if (source := settings.data.model_dump_json()) not in corpora:
-            corpora[source] = (corpus := load(settings.data)), content_digest(corpus)
-        corpus, content = corpora[source]
-        key = settings.model_dump_json(exclude={"seed", "replicate"})
-        if key not in group_digests:
-            dataset = prepare(corpus, settings)
-            with _explained():
-                notes |= dict.fromkeys(settings.check_learner(dataset))
-            group_digests[key] = digest(*sorted({f"{example.item} {example.group}" for example in dataset.examples}))
-            notes |= dict.fromkeys(dataset.notes)
-        identity = settings.identity(content, group_digests[key])
+
+def study_folder(output: object, study: object) -> Path:
+    if not isinstance(study, str):
+        raise MorphError(f"the study's name was read as {study!r}, not as text; quote it, as in \"study='2026_10_01'\"")
+    if not re.fullmatch(r"\w[\w .+-]{0,127}", study):
+        raise MorphError(
+            f"study={study}: a name has letters, digits, spaces and ._+- only; output= sets its parent folder"
+        )
+    if not isinstance(output, str):
+        raise MorphError(f"output was read as {output!r}, not as text; quote it, as in \"output='2026'\"")
+    return Path(output).expanduser() / study
+
+
+def make_plan(composer: Composer, job_overrides: Iterable[Sequence[str]]) -> Plan:
+    """Jobs are composed one at a time, so that a mistake in the first is answered at once."""
+    planner = _Planner(composer)
+    jobs = [planner.job(composer.request(overrides)) for overrides in job_overrides]
+    study = study_folder(jobs[0].settings.output, jobs[0].settings.study)
+    return Plan(study, jobs, list(dict.fromkeys(planner.notes)))
+
+
+class _Planner:
+    """Does once what jobs share: reading a file, preparing its examples, checking a learner on them."""
+
+    def __init__(self, composer: Composer) -> None:
+        self.notes: list[str] = []
+        self._composer = composer
+        self._corpora: dict[str, tuple[Corpus, dict[str, Any]]] = {}
+        self._datasets: dict[str, tuple[Dataset, dict[str, Any]]] = {}
+        self._conditions: dict[str, tuple[dict[str, Any], dict[str, str], int]] = {}
+
+    def job(self, request: Request) -> Job:
+        with _explained():
+            settings = Settings.model_validate(self._without_additions(request))
+            condition = settings.model_dump_json(exclude={"seed"})
+            if condition not in self._conditions:
+                self._conditions[condition] = self._condition(settings, request)
+        identity, labels, memory = self._conditions[condition]
+        identity = {"seed": settings.seed} | identity
         name = f"{settings.model.name}-{settings.ablation.name}-seed{settings.seed}-{identity_hash(identity)}"
-        jobs[name] = Job(settings, identity, _labels(settings, overrides), RunFolder(study.absolute() / name))
-    return Plan(study, list(jobs.values()), list(notes))
+        folder = RunFolder(study_folder(settings.output, settings.study).absolute() / name)
+        sources = request.config.hydra.runtime.config_sources
+        config_dir = next((source.path for source in sources if source.provider == "command-line"), None)
+        return Job(settings, identity, labels, folder, request.overrides, config_dir, memory)
+
+    def _condition(self, settings: Settings, request: Request) -> tuple[dict[str, Any], dict[str, str], int]:
+        dataset, identity = self._dataset(settings)
+        self.notes += settings.check_learner(dataset)
+        labels = labels_of(settings, request, self._composer)
+        memory = settings.memory_needed(dataset) if hasattr(settings, "memory_needed") else 700 << 20
+        return identity | settings.learner_identity(), labels, memory
+
+    def _dataset(self, settings: Settings) -> tuple[Dataset, dict[str, Any]]:
+        source = settings.data.model_dump_json()
+        if source not in self._corpora:
+            corpus = load(settings.data)
+            self._corpora[source] = corpus, corpus_identity(corpus, settings.data)
+        corpus, identity = self._corpora[source]
+        key = settings.model_dump_json(include=set(DataSettings.model_fields) - {"seed"})
+        if key not in self._datasets:
+            dataset = prepare(corpus, settings)
+            self._datasets[key] = dataset, identity | dataset_identity(dataset, settings)
+            self.notes += dataset.notes
+        return self._datasets[key]
+
+    def _without_additions(self, request: Request) -> dict[str, Any]:
+        """`+size=64` makes a key that others can name, as in `recipe.width=${size}`. It is no setting itself."""
+        added = {key_of(override).partition(".")[0] for override in request.overrides if override.startswith("+")}
+        added -= set(Settings.model_fields)
+        for key in sorted(added & request.settings.keys()):
+            if re.search(rf"\$\{{{re.escape(key)}\b", str(request.config)):
+                continue
+            for group, section in request.settings.items():
+                if group not in added and isinstance(section, dict) and key in section:
+                    raise MorphError(f"+{key} would change nothing; did you mean {group}.{key}?")
+            self.notes.append(f"+{key} is stored with each run's overrides, and changes no result")
+        return {key: value for key, value in request.settings.items() if key not in added}
 
 
 @contextmanager
@@ -78,27 +141,3 @@ def _explained() -> Iterator[None]:
         key = ".".join(map(str, problem["loc"]))
         value = "" if isinstance(problem["input"], dict) else f"={problem['input']}"
         raise MorphError(f"{key}{value}: {problem['msg'].removeprefix('Value error, ')}") from None
-
-
-def _settings(config: dict[str, Any], timestamp: str) -> Settings:
-    study = timestamp if config.get("study") is None else config["study"]
-    if not isinstance(study, str):
-        raise MorphError(f"the study's name was read as {study!r}, not as text; quote it, as in \"study='2026_10_01'\"")
-    if not re.fullmatch(r"\w[\w .+-]{0,127}", study):
-        raise MorphError(
-            f"study={study}: a name has letters, digits, spaces and ._+- only; output= sets its parent folder"
-        )
-    with _explained():
-        return Settings.model_validate(config | {"study": study})
-
-
-def _labels(settings: Settings, overrides: list[str]) -> dict[str, str]:
-    """A preset that was altered says so: recipe=paper at 300 steps must not pass for the paper's recipe."""
-    labels = {section: getattr(settings, section).name for section in _NAMED}
-    labels["remedy"] = "+".join(settings.remedy) or "none"
-    for section in labels:
-        pattern = re.compile(rf"\+*{section}\.(.*)")
-        if changes := [match[1].replace("'", "") for match in map(pattern.fullmatch, overrides) if match]:
-            labels[section] += f"({', '.join(changes)})"
-    labels["data"] = Path(settings.data.path).name if settings.data.path else settings.data.name
-    return labels | {key: str(getattr(settings, key)) for key in ("replicate", "threads", "precision")}

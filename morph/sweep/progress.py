@@ -30,7 +30,7 @@ def watch(folders: Sequence[RunFolder]) -> Iterator[None]:
                 outcome = "done" if folder.finished else "failed"
                 if not console.is_terminal or outcome == "failed":
                     console.print(f"[{len(folders) - len(waiting)}/{len(folders)}] {folder.path.name} {outcome}")
-            elif status:
+            elif status.get("steps"):
                 under_way += status["step"] / status["steps"]
         ended = len(folders) - len(waiting)
         progress.update(task, completed=ended + under_way, description=f"{ended}/{len(folders)} runs", refresh=True)

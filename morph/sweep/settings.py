@@ -3,11 +3,9 @@
 A field's default is its neutral value, which enters no run's hash; the values that users get are in conf/.
 """
 
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import (
-    PositiveInt,
-)
+from pydantic import PositiveInt
 
 from morph.data.dataset import DataSettings
 from morph.data.settings import Section, Text
@@ -27,11 +25,3 @@ class Settings(DataSettings, LearnerSettings):
     device: Literal["auto", "cpu", "gpu"]
     runs_per_gpu: PositiveInt
     wandb: Tracking
-
-    def identity(self, data_digest: str, groups_digest: str) -> dict[str, Any]:
-        """Everything that decides the result."""
-        identity = self.model_dump(include=set(DataSettings.model_fields), exclude_defaults=True)
-        identity |= self.learner_identity()
-        identity["data"] = {"content": data_digest, "stratify": self.data.stratify}
-        identity["groups"] = {"labels": groups_digest, "name": self.groups.name}
-        return identity

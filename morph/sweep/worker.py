@@ -1,90 +1,154 @@
-"""What a launcher calls: run one job under its lock, and record a failure instead of raising it."""
+"""What happens wherever a job runs: under its lock, in Hydra's own job context, with any failure recorded."""
 
+import copy
 import gc
-import os
-import re
-import signal
-import threading
-import time
+import io
+import sys
 import traceback
-from contextlib import suppress
+from contextlib import redirect_stderr, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import cloudpickle
 from filelock import FileLock
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig
+from hydra.core.utils import JobReturn, run_job, setup_globals
+from hydra.types import HydraContext, TaskFunction
+from omegaconf import DictConfig, OmegaConf, flag_override
 
 from morph import runs
 from morph.common.allocator import reuse_freed_memory
-from morph.common.errors import describe
-from morph.sweep.plan import Job
+from morph.common.errors import MorphError, describe
+from morph.sweep.overrides import Composer
+from morph.sweep.plan import Job, make_plan
 from morph.sweep.tracking import Tracker
-from morph.training.imports import import_lightning
 
 
-class Outcome(NamedTuple):
-    failure: str | None = None
-    tracking_trouble: str | None = None
+class RunsFailed(MorphError):
+    """Each argument is a line that names a run and why it failed."""
+
+
+class Lost(NamedTuple):
+    """A job whose process ended without an answer."""
+
+    cause: str
+    retries: int = 1
+
+
+Outcome = float | RunsFailed | Lost  # The float is dev accuracy.
+
+# The job as it was checked, which files edited since then cannot change, and where workers keep count of the GPUs.
+ASSIGNED: ContextVar[tuple[Job, Path | None] | None] = ContextVar("assigned", default=None)
 
 
 @dataclass(frozen=True)
-class Worker:
-    jobs: list[Job]
-    sweep_pid: int | None  # These two are set when the workers share the sweep's machine.
-    gpu_slots: Path | None
+class Task:
+    """A job with all that Hydra needs to run it in another process."""
 
-    def __call__(self, config: DictConfig) -> Outcome:
-        job = self.jobs[HydraConfig.get().job.num]
-        if self.sweep_pid not in (None, os.getpid()):
-            _follow(self.sweep_pid)
-        with FileLock(job.folder.path / ".lock"):  # Another sweep may be running the same job.
-            return Outcome() if job.folder.finished else self.attempt(job)
+    job: Job
+    number: int
+    config: DictConfig
+    context: HydraContext
+    function: TaskFunction
 
-    def attempt(self, job: Job) -> Outcome:
-        folder = job.folder.path
-        for partial in folder.glob(".*.partial"):
-            if runs.CONFIG not in partial.name:  # A sweep that is starting writes that one, without the lock.
-                partial.unlink(missing_ok=True)
-        config = job.labels | {"seed": job.settings.seed, "condition": job.condition(), "settings": job.identity}
-        tracker = Tracker(job.settings, folder.parent, folder.name, "train", config)
-        try:
-            self._run(job, tracker)
-        except Exception as error:
-            failure = describe(error)
-            tracker.finish(re.sub(r"(?<!\w)/(?:[^\s/]+/)+", "", failure))  # Without the machine's paths.
-            with suppress(OSError):  # If the disk is full, the sweep still hears the cause.
-                job.folder.set_status(cause=failure, traceback=traceback.format_exc())
-            return Outcome(failure, tracker.trouble)
-        except BaseException:
-            tracker.finish("interrupted")
-            raise
-        for name in (runs.RESUME, runs.STATUS):
-            (folder / name).unlink(missing_ok=True)
-        tracker.finish()
-        return Outcome(None, tracker.trouble)
+    def pack(self) -> tuple[str | None, bytes]:
+        """The arguments of `execute`."""
+        return self.job.config_dir, cloudpickle.dumps(self)
 
-    def _run(self, job: Job, tracker: Tracker) -> None:
+
+def execute(config_dir: str | None, packed: bytes, gpu_slots: Path | None = None) -> Outcome:
+    _reach(config_dir)  # Before unpickling, which may import a callback of the user's.
+    task: Task = cloudpickle.loads(packed)
+    setup_globals()
+    config = copy.deepcopy(task.config)
+    with flag_override(config.hydra, "readonly", False):
+        config.seed = task.job.settings.seed
+        config.hydra.overrides.task = task.job.overrides
+        config.hydra.job.id, config.hydra.job.num = str(task.number), task.number
+        config.hydra.sweep.subdir = task.job.folder.path.name
+    ASSIGNED.set((task.job, gpu_slots))
+    returned = run_job(
+        hydra_context=task.context,
+        task_function=task.function,
+        config=config,
+        job_dir_key="hydra.sweep.dir",
+        job_subdir_key="hydra.sweep.subdir",
+    )
+    return outcome_of(returned, task.job)
+
+
+def outcome_of(returned: JobReturn, job: Job) -> Outcome:
+    try:
+        with redirect_stderr(io.StringIO()):  # Hydra announces a failure as it raises it.
+            return returned.return_value
+    except RunsFailed as failure:
+        return failure
+    except Exception as error:
+        return record_failure(job, describe(error))
+
+
+def work(config: DictConfig) -> float:
+    """Run the job that Hydra composed, unless it is finished, and return its dev accuracy."""
+    job, gpu_slots = ASSIGNED.get() or (_plan_alone(), None)
+    job.folder.path.mkdir(parents=True, exist_ok=True)
+    with FileLock(job.folder.path / runs.LOCK):  # Another sweep may be running the same job.
+        if not job.folder.finished:
+            attempt(job, gpu_slots)
+    return dev_accuracy(job)
+
+
+def dev_accuracy(job: Job) -> float:
+    return job.folder.facts()["metrics"]["dev/accuracy"]
+
+
+def attempt(job: Job, gpu_slots: Path | None = None) -> None:
+    for partial in job.folder.path.glob(".*.partial"):
+        partial.unlink()
+    job.folder.write_config(job.config())
+    config = job.labels | {"seed": job.settings.seed, "condition": job.condition(), "settings": job.identity}
+    tracker = Tracker(job.settings, job.folder.path.parent, job.folder.path.name, "train", config)
+    try:
         reuse_freed_memory()
         gc.collect()  # Lightning leaves the last run's tensors and examples in reference cycles.
-        import_lightning()
         from morph.sweep.devices import claim
         from morph.sweep.run import run
 
-        with claim(job.settings.device, self.gpu_slots) as device:
+        with claim(job.settings.device, gpu_slots) as device:
             run(job, device, tracker)
+    except Exception as error:
+        tracker.finish(describe(error))
+        raise record_failure(job, describe(error), traceback.format_exc()) from None
+    except BaseException:
+        tracker.finish("interrupted")
+        raise
+    for name in (runs.RESUME, runs.STATUS):
+        (job.folder.path / name).unlink(missing_ok=True)
+    tracker.finish()
 
 
-@cache
-def _follow(sweep_pid: int) -> None:
-    """Leave Ctrl-C to the sweep, which stops its workers, and die if it is killed before it can."""
+def record_failure(job: Job, cause: str, trace: str = "") -> RunsFailed:
+    with suppress(OSError):  # If the disk is full, the sweep still hears the cause.
+        job.folder.set_status(cause=cause, traceback=trace)
+    return RunsFailed(f"{job.folder.path.name} failed: {cause}")
 
-    def watch() -> None:
-        while os.getppid() == sweep_pid:
-            time.sleep(0.2)
-        os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+def _plan_alone() -> Job:
+    """Another launcher than morph's hands over no checked job."""
+    settings = HydraConfig.get()
+    for source in settings.runtime.config_sources:
+        if source.provider == "command-line":
+            _reach(source.path)
+    composer = Composer(GlobalHydra.instance().config_loader(), OmegaConf.create({"hydra": settings}))
+    overrides = OmegaConf.to_container(OmegaConf.create(settings.overrides.task))
+    (job,) = make_plan(composer, [overrides]).jobs  # type: ignore[list-item]
+    if settings.sweep.subdir not in {".", job.folder.path.name}:
+        raise MorphError("the data or the configuration changed after the sweep began")
+    return job
+
+
+def _reach(folder: str | None) -> None:
+    if folder and folder not in sys.path:
+        sys.path.append(folder)

@@ -1,0 +1,2 @@
+_target_: hydra_plugins.morph_plugins.GridSweeper
+params: null

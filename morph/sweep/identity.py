@@ -1,0 +1,37 @@
+"""The data's part in a run's identity, which covers everything that decides the result.
+
+A function that the configuration names counts by what it returns, so moving it changes nothing and editing it does.
+A version sits inside the factor that it belongs to, so that two conditions can still differ in one factor alone.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from morph.data import ablation, patterns, splits
+from morph.data.dataset import Dataset, DataSettings, content_digest, function
+from morph.data.examples import Corpus, digest
+from morph.data.settings import Data
+
+
+def corpus_identity(corpus: Corpus, data: Data) -> dict[str, Any]:
+    strata = map(function(data.stratify), corpus.examples)
+    return {"data": {"content": content_digest(corpus), "strata": digest(*strata)}}
+
+
+def dataset_identity(dataset: Dataset, settings: DataSettings) -> dict[str, Any]:
+    script = {"name": settings.script.name}
+    if settings.script.function:
+        script["words"] = _set_digest(f"{example.item} {example.lemma} {example.form}" for example in dataset.written)
+    labels = _set_digest(f"{example.item} {example.group}" for example in dataset.examples)
+    return {
+        # Patterns stratify the split and pick look-alikes. Whatever they do to the groups shows in `labels`.
+        "split": settings.split.model_dump(exclude_defaults=True)
+        | {"version": splits.VERSION, "patterns": patterns.VERSION},
+        "groups": {"name": settings.groups.name, "labels": labels},
+        "script": script,
+        "ablation": settings.ablation.model_dump(exclude_defaults=True) | {"version": ablation.VERSION},
+    }
+
+
+def _set_digest(texts: Iterable[str]) -> str:
+    return digest(*sorted(set(texts)))

@@ -1,0 +1,33 @@
+"""How a command that trains ends: with the study's report, on disk and in W&B."""
+
+import shlex
+from pathlib import Path
+
+from morph import runs
+from morph.sweep.settings import Settings
+from morph.sweep.tracking import Tracker
+
+
+def finished_runs(study: Path) -> dict[Path, int]:
+    """With the time at which each finished, so that a run made again is told from the one before."""
+    return {path.parent: path.stat().st_mtime_ns for path in study.glob(f"*/{runs.METRICS}")}
+
+
+def summarise(study: Path, settings: Settings | None) -> None:
+    """Without `settings`, nothing goes to W&B."""
+    from morph.analysis.diagnosis import diagnose
+    from morph.analysis.study import load_study
+    from morph.reporting.publish import publish
+
+    diagnosis, directory = diagnose(load_study(study)), study / "report"
+    publish(diagnosis, directory)
+    if settings is None:
+        return
+    tracker = Tracker(settings, study, "summary", "summary", {"runs": len(finished_runs(study))})
+    for name, table in diagnosis.tables.items():
+        tracker.log_table(f"report/{name}", list(table.columns), table.astype(object).itertuples(index=False))
+    for path in sorted(directory.glob("*.png")):
+        tracker.log_image(f"figures/{path.stem}", path)
+    tracker.finish()
+    if any(Path(study, "wandb").glob("offline-run-*")):
+        print(f"W&B is offline. To upload: wandb sync {shlex.quote(str(study / 'wandb'))}/offline-run-*")
