@@ -90,9 +90,9 @@ class Composer:
     def request(self, overrides: Sequence[str]) -> Request:
         config = self.compose(overrides)
         HydraConfig.instance().set_config(config)  # For ${hydra:runtime.cwd} and its like.
-        seed = {"seed": int(match[1]) for match in map(_PLAIN_SEED.fullmatch, overrides) if match}
+        seeds = [int(match[1]) for match in map(_PLAIN_SEED.fullmatch, overrides) if match]
         with explained(self.loader):
-            unresolved = OmegaConf.create(job_settings(config) | seed)
+            unresolved = OmegaConf.create(job_settings(config) | ({"seed": seeds[0]} if seeds else {}))
             settings: Any = OmegaConf.to_container(unresolved, resolve=True, throw_on_missing=True)
         return Request(list(overrides), config, settings)
 

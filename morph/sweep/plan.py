@@ -90,6 +90,8 @@ class _Planner:
             condition = settings.model_dump_json(exclude={"seed"})
             if condition not in self._conditions:
                 self._conditions[condition] = self._condition(settings, request)
+        if settings.ablation.depends_on_seed:  # A control can be met under one seed and not under another.
+            prepare(self._corpus(settings)[0], settings)
         identity, labels, memory = self._conditions[condition]
         identity = {"seed": settings.seed} | identity
         name = f"{settings.model.name}-{settings.ablation.name}-seed{settings.seed}-{identity_hash(identity)}"
@@ -105,12 +107,15 @@ class _Planner:
         memory = settings.memory_needed(dataset) if hasattr(settings, "memory_needed") else 700 << 20
         return identity | settings.learner_identity(), labels, memory
 
-    def _dataset(self, settings: Settings) -> tuple[Dataset, dict[str, Any]]:
+    def _corpus(self, settings: Settings) -> tuple[Corpus, dict[str, Any]]:
         source = settings.data.model_dump_json()
         if source not in self._corpora:
             corpus = load(settings.data)
             self._corpora[source] = corpus, corpus_identity(corpus, settings.data)
-        corpus, identity = self._corpora[source]
+        return self._corpora[source]
+
+    def _dataset(self, settings: Settings) -> tuple[Dataset, dict[str, Any]]:
+        corpus, identity = self._corpus(settings)
         key = settings.model_dump_json(include=set(DataSettings.model_fields) - {"seed"})
         if key not in self._datasets:
             dataset = prepare(corpus, settings)

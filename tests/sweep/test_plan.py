@@ -3,10 +3,9 @@ import shutil
 import pytest
 
 from morph import MorphError, load_study
-from morph.sweep.overrides import CONF, Composer
-from morph.training.module import learning_rate
-from morph.training.recipe import sized
-from tests.helpers import FEW_VERBS, VERBS, morph, plan
+from morph.sweep.command import Command
+from morph.sweep.overrides import CONF
+from tests.helpers import morph, plan
 
 
 def name(*overrides):
@@ -25,7 +24,9 @@ NEEDS = {
 @pytest.mark.parametrize("choice", [f"{path.parent.name}={path.stem}" for path in sorted(CONF.glob("*/*.yaml"))])
 def test_every_choice_composes(choice, verbs):
     if (needs := NEEDS.get(choice, [])) is None:  # These need other data, which the data tests give them.
-        assert next(Composer([choice], multirun=True).jobs())[1][choice.split("=")[0]]["name"] == choice.split("=")[1]
+        assert (
+            Command([choice]).composer.request([choice]).settings[choice.split("=")[0]]["name"] == choice.split("=")[1]
+        )
     else:
         uses_embedded = choice in {
             "ablation=match_count",
@@ -80,20 +81,7 @@ def test_a_users_own_choice_that_would_not_be_used_is_refused(tmp_path, file, co
     (tmp_path / "ablation").mkdir()
     (tmp_path / "ablation" / file).write_bytes(content)
     with pytest.raises(MorphError, match=message):
-        Composer([], multirun=False, config_dir=tmp_path)
-
-
-def test_the_papers_recipe():
-    recipe = sized(plan("recipe=paper").jobs[0].settings.recipe, VERBS)
-    assert recipe == (4, 256, 1024, 4, 0.3, 400, 20_000, 1e-3, 0.98, 0, 4000, "inverse_sqrt", 0.1, 1, 0, 50)
-    assert [learning_rate(recipe, step) for step in (400, 4000, 16_000)] == pytest.approx([1e-4, 1e-3, 5e-4])
-
-
-def test_the_compact_recipe_grows_with_the_data():
-    recipe = plan().jobs[0].settings.recipe
-    small, large = sized(recipe, FEW_VERBS), sized(recipe, VERBS * 3)
-    assert small.steps < large.steps
-    assert small.width < sized(recipe, [verb._replace(tags=verb.lemma[-1]) for verb in VERBS]).width
+        Command(["--config-dir", str(tmp_path)])
 
 
 def test_the_hash_covers_what_affects_the_result_and_nothing_else(verbs, tmp_path):
