@@ -15,6 +15,7 @@ def name(*overrides):
 NEEDS = {
     "ablation=minus": ["ablation.remove=[1]"],
     "ablation=slice": ["ablation.ending=ku"],
+    "experiment=explain": ["ablation.ending=ku"],
     "split=given": None,
     "groups=column": None,
     "data=sigmorphon": ["split=folds"],
