@@ -1,6 +1,5 @@
 """A condition is the runs that differ in nothing but their seed. A study is a set of conditions."""
 
-import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,67 +10,28 @@ import numpy as np
 import pandas as pd
 
 from morph import runs
-from morph.analysis.stored import read_table
+from morph.analysis.lexicon import Lexicon
+from morph.analysis.stored import EXACT, read_table
 from morph.common.errors import MorphError, some
-from morph.data.examples import Example, RightForms
-from morph.data.lookalikes import Lookalikes
-from morph.languages.japanese.verb_types import applies_to
+from morph.data.ablation import target_of
+from morph.data.examples import Example
+from morph.data.slices import Slice
 
 # The value of each factor that others are compared with, and that a condition's name leaves unsaid.
-DEFAULT_LABELS = {"model": "pgt", "ablation": "full", "recipe": "compact", "script": "hiragana", "remedy": "none",
-                  "replicate": "0", "threads": "1", "precision": "auto", "trainer": "default",
-                  "callbacks": "none"}  # fmt: skip
-
-
-class Lexicon:
-    """A data set's items, shared by every condition that has the same data, groups and script.
-
-    `items` is indexed by item and has lemma, tags, gold, group, source_lemma and source_gold. The last two are the
-    words before any change of script. It may also have `extra`, the data file's further columns as a JSON object.
-    """
-
-    def __init__(self, items: pd.DataFrame) -> None:
-        self.items = items.assign(unit=pd.factorize(items.source_lemma)[0])
-        self._right_forms: dict[Callable[[str], str], RightForms] = {}
-
-    @cached_property
-    def examples(self) -> list[Example]:
-        columns = (self.items[name].tolist() for name in ("source_lemma", "source_gold", "tags", "group"))
-        extras = self.items.get("extra", [""] * len(self.items))
-        return [
-            Example(lemma, form, tags, group, item=item, extra=tuple(json.loads(extra).items()) if extra else ())
-            for lemma, form, tags, group, item, extra in zip(*columns, self.items.index, extras, strict=True)
-        ]
-
-    def right_forms(self, spelling: Callable[[str], str] = str) -> RightForms:
-        """The forms listed for each lemma and tags, as `spelling` rewrites them."""
-        if spelling not in self._right_forms:
-            words = zip(self.items.lemma, map(spelling, self.items.gold), self.items.tags, strict=True)
-            self._right_forms[spelling] = RightForms(Example(*word) for word in words)
-        return self._right_forms[spelling]
-
-    @cached_property
-    def is_japanese(self) -> bool:
-        return applies_to(self.examples)
-
-    @cached_property
-    def _lookalikes(self) -> Lookalikes:
-        return Lookalikes(self.examples)
-
-    def lookalikes(self, rows: np.ndarray) -> list[Example]:
-        """Of the items at these positions."""
-        return self._lookalikes.of(self.examples[row] for row in rows)
-
-    @cached_property
-    def lookalike_counts(self) -> dict[str, int]:
-        return {str(group): len(self.lookalikes(rows)) for group, rows in self.items.groupby("group").indices.items()}
+DEFAULT_LABELS = {
+    "model": "pgt", "ablation": "full", "recipe": "compact", "script": "original", "remedy": "none", "extra": "none",
+    "replicate": "0", "threads": "1", "precision": "auto", "trainer": "default", "callbacks": "none",
+}  # fmt: skip
+NETWORK_FACTORS = {"recipe", "trainer", "callbacks", "precision", "threads"}
 
 
 @dataclass(eq=False)
 class Condition:
+    """The runs that differ in nothing but their seed. `predictions` has what they answered."""
+
     name: str
     lexicon: Lexicon
-    outputs: pd.DataFrame  # seed, row (a position in the lexicon), prediction, log_prob, and perhaps exact
+    outputs: pd.DataFrame  # seed, row (a position in the lexicon), prediction, log_prob, and perhaps the EXACT columns
     ablated: np.ndarray  # Over the lexicon, as is each seed's mask below.
     trained: Mapping[int, np.ndarray] = field(default_factory=dict)
     unfitted: Mapping[int, np.ndarray] = field(default_factory=dict)  # Trained on, and still wrong.
@@ -90,17 +50,16 @@ class Condition:
         """
         rows = self.outputs.row.to_numpy()
         table = pd.concat([self.lexicon.items.iloc[rows].reset_index(), self.outputs.reset_index(drop=True)], axis=1)
-        spelling = str.lower if self.identity.get("ignore_case") else str
-        answers = table.prediction.map(spelling).to_numpy()
-        same = answers == table.gold.map(spelling).to_numpy()
-        accepts = self.lexicon.right_forms(spelling).accepts
+        same = table.prediction.to_numpy() == table.gold.to_numpy()
         wrong = ~same
-        words = zip(table.lemma[wrong], table.tags[wrong], answers[wrong], strict=True)
-        wrong[wrong] = [not accepts(*word) for word in words]
-        return table.assign(ablated=self.ablated[rows], wrong=wrong, exact=table.get("exact", same))
+        words = zip(*(table[name].to_numpy()[wrong] for name in ("lemma", "tags", "prediction")), strict=True)
+        wrong[wrong] = [not self.lexicon.right_forms.accepts(*word) for word in words]
+        exact = {name: table.get(name, same) for name in EXACT}
+        return table.assign(ablated=self.ablated[rows], wrong=wrong, **exact)
 
     @cached_property
     def retained(self) -> pd.DataFrame:
+        """The predictions that accuracy counts: all but those for the words that the ablation removed."""
         return self.predictions[~self.predictions.ablated]
 
     @cached_property
@@ -122,21 +81,37 @@ class Condition:
         return sorted(self.outputs.seed.unique().tolist())
 
     @property
-    def is_full(self) -> bool:
-        return self.identity.get("ablation", {"name": "full"})["name"] == "full"
+    def ablation(self) -> Mapping[str, Any]:
+        """Its name and options."""
+        return self.identity.get("ablation", {"name": "full"})
 
     @property
-    def target(self) -> str | None:
-        """The group whose accuracy is a control's outcome."""
-        return self.identity.get("ablation", {}).get("target")
+    def is_full(self) -> bool:
+        return self.ablation["name"] == "full"
+
+    @property
+    def dev_accuracy(self) -> "pd.Series[float]":
+        """By seed. Empty if the runs had no dev set."""
+        scores = {seed: facts.get("metrics", {}).get("dev/accuracy") for seed, facts in self.facts.items()}
+        return pd.Series(scores, dtype=float).dropna()
+
+    @property
+    def target(self) -> Slice | None:
+        """The words whose accuracy is a control's outcome."""
+        return target_of(self.ablation)
 
     def differences(self, other: "Condition") -> list[str]:
+        """The factors in which the two differ. A learner with no recipe differs from a network in the model alone."""
         factors = self.identity.keys() | other.identity.keys()
+        if ("recipe" in self.identity) != ("recipe" in other.identity):
+            factors -= NETWORK_FACTORS
         return sorted(factor for factor in factors if self.identity.get(factor) != other.identity.get(factor))
 
 
 @dataclass
 class Study:
+    """Conditions, which `study["pgt full"]` finds by name."""
+
     name: str
     conditions: list[Condition]
     notes: list[str] = field(default_factory=list)
@@ -156,13 +131,21 @@ class Study:
         )
 
     def regroup(self, group: Callable[[Example], str]) -> "Study":
-        """The same predictions under other groups. What was ablated stays so."""
+        """The same predictions under other groups, with no retraining. What was ablated stays so.
+
+        Args:
+            group: Names a word's group, given its `lemma`, `form`, `tags`, present `group` and `extra` columns.
+
+        Example:
+            by_length = study.regroup(lambda word: "long" if len(word.lemma) > 5 else "short")
+            morph.diagnose(by_length).tables["groups"]
+        """
         lexicons = {
             lexicon: Lexicon(lexicon.items.assign(group=[str(group(example)) for example in lexicon.examples]))
             for lexicon in {condition.lexicon for condition in self.conditions}
         }
         notes = list(self.notes)
-        if controls := [condition.name for condition in self.conditions if condition.target]:
+        if controls := [c.name for c in self.conditions if c.target and c.target.group]:
             notes.append(f"controls are left out, as their outcome is a group that is gone: {some(controls)}")
-        kept = [replace(c, lexicon=lexicons[c.lexicon]) for c in self.conditions if not c.target]
+        kept = [replace(c, lexicon=lexicons[c.lexicon]) for c in self.conditions if c.name not in controls]
         return replace(self, conditions=kept, notes=notes)

@@ -30,10 +30,11 @@ class Comparison(NamedTuple):
     own: Tally
     rest: Tally
     correlation: Number  # Of the two error rates. A tag group shares its lemmas, easy and hard, with the rest.
+    p_within: Number  # That the set is no harder than the other rows of its own lemmas. NaN if they have none.
 
     def take(self, chosen: np.ndarray) -> "Comparison":
         own, rest = (Tally(*(field[chosen] for field in tally)) for tally in (self.own, self.rest))
-        return Comparison(own, rest, self.correlation[chosen])
+        return Comparison(own, rest, self.correlation[chosen], self.p_within[chosen])
 
     def ratio(self) -> Estimate:
         """The disparity ratio. Its limits follow from those of the set's error rate over the rest's."""
@@ -102,7 +103,15 @@ def compare_sets(
     own_residuals = own_errors - own_rows * share(own.errors, own.rows)[cell_set]
     rest_residuals = rest_errors - rest_rows * share(rest.errors, rest.rows)[cell_set]
     covariance = np.bincount(cell_set, own_residuals * rest_residuals, count)
-    return Comparison(own, rest, np.nan_to_num(share(covariance, np.sqrt(scatter(own) * scatter(rest)))))
+    correlation = np.nan_to_num(share(covariance, np.sqrt(scatter(own) * scatter(rest))))
+
+    # Only a lemma with rows on both sides, some right and some wrong, tells whether the set's rows are the harder ones.
+    lemma_rate = share(lemma_errors, lemma_rows)[lemma]
+    telling = (rest_rows > 0) & (lemma_rate > 0) & (lemma_rate < 1)
+    rows, squares, seen, expected = by_set(np.stack([own_rows, own_rows**2, own_errors, own_rows * lemma_rate]) * telling)
+    size = share(rows**2, squares)  # A lemma's rows count as one trial.
+    p_within = np.minimum(2 * binomial_p(share(seen, rows) * size, size, share(expected, rows)), 1)
+    return Comparison(own, rest, correlation, p_within)
 
 
 def tests_that_count(least_p: np.ndarray) -> int:

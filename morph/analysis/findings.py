@@ -1,89 +1,118 @@
-"""Plain sentences, written from the numbers."""
+"""Plain sentences on one condition, written from the numbers. Their counts are of distinct words."""
 
 import math
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from morph.analysis.rates import worst_group
+from morph.analysis.conditions import Condition
+from morph.analysis.contrasts import UNFITTED
+from morph.analysis.rates import worst_groups
 from morph.analysis.statistics import ALPHA
+from morph.common.errors import some
+from morph.languages import language_name
 
-FEWEST_LEMMAS = 6  # With fewer, not even a unanimous change reaches significance.
-_UNFITTED = 0.5
+_BEYOND_DOUBT = 0.001
 
 
 class Finding(NamedTuple):
-    """A sentence or two, and what they are about."""
+    """A few sentences, and what they are about."""
 
     kind: str
     text: str
     condition: str = ""  # Empty if it is about several.
     data: str = ""  # The data set's name; empty if it is about several.
 
+    @classmethod
+    def about(cls, condition: Condition, kind: str, text: str) -> "Finding":
+        return cls(kind, text, condition.name, condition.data)
+
 
 def p_text(p: float) -> str:
     return "<1e-300" if p < 1e-300 else f"{p:.2e}" if p < 0.001 else f"{p:.3f}"
 
 
-def on_condition(accuracy: dict[str, Any], groups: pd.DataFrame) -> str:
+def p_phrase(p: float) -> str:
+    return "p < 0.0001" if p < 0.0001 else f"p = {p:.4f}" if p < 0.001 else f"p = {p:.3f}"
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{int(count):,} {noun}{'' if count == 1 else 's'}"
+
+
+def _percent(value: float) -> str:
+    return f"{value:.0%}" if value >= 0.1 else f"{value:.1%}" if value >= 0.001 else "under 0.1%"
+
+
+def name_group(condition: Condition, group: str) -> str:
+    description = condition.lexicon.descriptions.get(group)
+    return f"group {group} ({description})" if description else f"group {group}"
+
+
+def longer_training(condition: Condition) -> str:
+    return "train for longer (recipe.steps)" if "recipe" in condition.identity else "train it until it fits them"
+
+
+def on_accuracy(condition: Condition, accuracy: dict[str, Any]) -> str:
     if not accuracy["items"]:
-        return f"{accuracy['condition']}: every test item was ablated."
+        return f"{condition.name} has no accuracy: its ablation removed every test word."
+    language = condition.lexicon.language.name or language_name(condition.data)
+    seeds = f"; mean of {accuracy['seeds']} seeds" if accuracy["seeds"] > 1 else ""
     text = (
-        f"{accuracy['condition']} is right on {accuracy['accuracy']:.2%} of {accuracy['items']:,} items "
-        f"(95% interval {accuracy['accuracy_low']:.2%} to {accuracy['accuracy_high']:.2%})."
+        f"{f'In {language}' if language else f'On {condition.data}'}, {condition.name} gives a right form for "
+        f"{accuracy['accuracy']:.2%} of {counted(accuracy['words'], 'test word')} "
+        f"(95% interval {accuracy['accuracy_low']:.2%} to {accuracy['accuracy_high']:.2%}{seeds})."
     )
-    worst, tested = worst_group(groups), groups.p.notna().sum()
-    if not accuracy["errors"]:
-        return f"{text} With no errors, disparity ratios are undefined."
-    if worst is None:
-        return f"{text} No group has more than its share of the errors."
-    caveat = "" if worst.p * tested < ALPHA else f" Among {tested} groups, that could be chance."
-    if worst.get("training_error_rate", 0) > _UNFITTED:
-        caveat += (
-            f" It also misses {worst.training_error_rate:.0%} of the words of that group that it was trained on, so "
-            "removing them may change little; check any causal result with more training (recipe=thorough)."
+    exact, composed = accuracy["exact_accuracy"], accuracy["exact_nfc_accuracy"]
+    if not math.isclose(exact, accuracy["accuracy"], abs_tol=1e-9) or exact != composed:
+        text += f" Counted as shared tasks count, row by row and character for character, that is {exact:.2%}"
+        text += "." if exact == composed else f", or {composed:.2%} after Unicode normalisation (NFC)."
+    return text
+
+
+def on_groups(condition: Condition, groups: pd.DataFrame) -> list[str]:
+    """The group with the strongest evidence of too many errors, or that none has enough. Nothing if it is moot."""
+    tested = groups[~groups.ablated & (groups["items"] > 0)]
+    if len(tested) < 2 or not tested.errors.any():
+        return []
+    ranked = worst_groups(groups)
+    if ranked.empty:
+        return [f"No group stands out for {condition.name}: each has just its share of the errors."]
+    worst = ranked.iloc[0]
+    evidence = f"{p_phrase(worst.p_corrected)}, corrected for {len(tested):,} groups"
+    if worst.p_corrected >= ALPHA:
+        return [
+            f"No group stands out for {condition.name}. The nearest is {name_group(condition, worst.group)}, where it "
+            f"{_misses(worst)}, but that could be chance ({evidence})."
+        ]
+    rows = condition.retained
+    errors = rows[rows.wrong & (rows.group == worst.group)]
+    typical = errors[errors.row == errors.row.mode().iloc[0]].iloc[0]
+    written = f"writes {typical.prediction}" if typical.prediction else "gives no answer"
+    sentences = [
+        f"{condition.name} fails most clearly on {name_group(condition, worst.group)}.",
+        f"It {_misses(worst)}: for {typical.lemma} the right form is {typical.gold}, and it {written}.",
+        f"The group is {_percent(worst['items'] / len(rows))} of the test words but has {_percent(worst.error_share)} "
+        f"of the errors, {worst.disparity_ratio:.1f} times its share "
+        f"(95% interval {worst.disparity_ratio_low:.1f} to {worst.disparity_ratio_high:.1f}).",
+        f"That is {'very ' * (worst.p_corrected < _BEYOND_DOUBT)}unlikely to be chance ({evidence}).",
+    ]
+    if worst.get("training_error_rate", 0) >= UNFITTED:
+        sentences.append(
+            f"It also misses {worst.training_error_rate:.0%} of the group's training words, so it never learnt the "
+            f"group: {longer_training(condition)}."
         )
-    return (
-        f"{text} It fails on {worst.errors} of the {worst['items']} items in group {worst.group}, which carries "
-        f"{worst.error_share:.0%} of the errors: {worst.disparity_ratio:.1f} times its share of the items "
-        f"({worst.disparity_ratio_low:.1f} to {worst.disparity_ratio_high:.1f}).{caveat}"
-    )
+    if others := ranked.group[ranked.p_corrected < ALPHA].tolist()[1:]:
+        sentences.append(f"Also above {'its' if len(others) == 1 else 'their'} share: {_groups(others)}.")
+    return [" ".join(sentences)]
 
 
-def on_contrast(row: Any, is_outside: bool) -> str:
-    text = f"{row.condition} against {row.baseline}, on {row.on}: "
-    if row.lemmas < FEWEST_LEMMAS:
-        return f"{text}too few items to tell ({row.lemmas} lemmas; {row.fixed} fixed, {row.broken} broken)."
-    effect = f"{100 * row.training:+.2f} points"
-    if row.composition:
-        text += (
-            f"accuracy changes by {100 * row.gain:+.2f} points, of which {100 * row.composition:+.2f} comes from "
-            "scoring different items. On the same items, "
-        )
-    counts = f"{row.fixed} fixed, {row.broken} broken"
-    if math.isnan(row.p):
-        return f"{text}the difference is {effect} ({counts}), but one seed cannot tell that from the noise of training."
-    detail = (
-        f"{effect}, 95% interval {100 * row.training_low:+.2f} to {100 * row.training_high:+.2f}; {counts}; "
-        f"Holm-corrected p {p_text(row.p_holm)}"
-    )
-    if row.p_holm < ALPHA:
-        text += f"it is {'better' if row.training > 0 else 'worse'} ({detail})."
-    elif row.p < ALPHA:
-        text += f"there is no detectable effect once the number of contrasts is allowed for ({detail})."
-    else:
-        text += f"there is no detectable effect ({detail})."
-    if row.p_holm >= ALPHA:
-        text += f" The smallest that one such test would reliably detect is {100 * row.detectable:.2f} points."
-    if row.factor == "replicate":
-        text += " This is the placebo: only batch order and dropout differ."
-    return text + (" This compares two outputs; retraining either system could change it." if is_outside else "")
+def _misses(group: "pd.Series[Any]") -> str:
+    text = f"misses {group.missed_words:,} of {counted(group.words, 'word')}"
+    if group["items"] == group.words:
+        return text
+    return f"{text} on at least one seed ({_percent(group.error_rate)} of its answers there are wrong)"
 
 
-def on_slice(found: dict[str, Any]) -> str:
-    facets = {"ending in": found["ending"], "with the change": found["change"], "tagged": found["tags"]}
-    words = " ".join(f"{phrase} {value}" for phrase, value in facets.items() if value)
-    return (
-        f"With no labels, the search finds that {found['condition']} fails on {found['errors']} of {found['items']} "
-        f"words {words}, as in {found['examples'].split('; ')[0]}."
-    )
+def _groups(names: list[str]) -> str:
+    return f"group{'s' * (len(names) > 1)} {some(names, 3)}"

@@ -1,47 +1,29 @@
-"""Every error with its class and its neighbours, and the counts of those classes."""
+"""Every error with its class and its neighbours, the counts of those classes, and the errors that models share."""
+
+from typing import Any
 
 import pandas as pd
 
 from morph.analysis.conditions import Condition
+from morph.analysis.contrasts import paired_rows
 from morph.analysis.neighbours import Neighbours
 from morph.analysis.statistics import Tally, rate
-from morph.data.examples import UNKNOWN_TEXT
-from morph.data.patterns import stem
-from morph.languages.japanese import error_classes
 
-# The column of the errors table that holds each taxonomy's class.
-TAXONOMIES = {"later paper": "error_class", "earlier paper": "earlier_class", "any language": "error_class"}
 _COLUMNS = ["seed", "group", "ablated", "lemma", "tags", "gold", "prediction", "log_prob"]
-
-
-def general_class(lemma: str, gold: str, prediction: str) -> str:
-    if not prediction:
-        return "no answer"
-    if UNKNOWN_TEXT in prediction:
-        return "unknown character"
-    if prediction == lemma:
-        return "lemma unchanged"
-    return "wrong change" if stem(lemma, gold) in prediction else "stem altered"
-
-
-def _taxonomies(condition: Condition) -> list[str]:
-    return ["later paper", "earlier paper"] if condition.lexicon.is_japanese else ["any language"]
 
 
 def errors(condition: Condition) -> pd.DataFrame:
     wrong = condition.predictions[condition.predictions.wrong]
     words = zip(wrong.lemma, wrong.source_lemma, wrong.source_gold, wrong.prediction, strict=True)
-    if condition.lexicon.is_japanese:
-        classes = [error_classes.classify(*word) for word in words]
-    else:
-        classes = [{"any language": general_class(*word[1:])} for word in words]
+    language = condition.lexicon.language
+    classes = [language.classify(*word) for word in words]
     finders = {seed: Neighbours(condition.lexicon, trained) for seed, trained in condition.trained.items()}
     nearest = [
         finders[seed].of(lemma, tags) if finders else ("", "")
         for seed, lemma, tags in zip(wrong.seed, wrong.lemma, wrong.tags, strict=True)
     ]
     table = wrong[_COLUMNS].assign(
-        **{TAXONOMIES[name]: [found[name] for found in classes] for name in _taxonomies(condition)},
+        **{column: [found[name] for found in classes] for name, column in language.taxonomies.items()},
         shared_ending=[ending for ending, _ in nearest],
         neighbours=[described for _, described in nearest],
     )
@@ -54,9 +36,9 @@ def class_tables(condition: Condition, mistakes: pd.DataFrame) -> tuple[list[pd.
     mistakes = mistakes[~mistakes.ablated]
     units = condition.predictions.unit[mistakes.index].to_numpy()
     by_class, by_group = [], []
-    for taxonomy in _taxonomies(condition) if len(mistakes) else ():
+    for taxonomy, column in condition.lexicon.language.taxonomies.items() if len(mistakes) else ():
         labels = {"condition": condition.name, "taxonomy": taxonomy}
-        classes = mistakes[TAXONOMIES[taxonomy]].rename("error_class")
+        classes = mistakes[column].rename("error_class")
         rows = []
         for name, count in classes.value_counts().items():
             estimate = rate(Tally.of((classes == name).to_numpy(), units))
@@ -65,3 +47,20 @@ def class_tables(condition: Condition, mistakes: pd.DataFrame) -> tuple[list[pd.
         crossed = mistakes.groupby([classes, mistakes.group]).size().rename("errors").reset_index()
         by_group.append(crossed.assign(**labels)[[*labels, *crossed.columns]])
     return by_class, by_group
+
+
+def consistency(first: Condition, second: Condition) -> tuple[dict[str, Any], pd.DataFrame]:
+    """How far two models miss the same words, and the words that both miss."""
+    one, two = paired_rows(first, second)
+    both, either = one.wrong & two.wrong, one.wrong | two.wrong
+    names = {"first": first.name, "second": second.name}
+    summary = names | {
+        "both": int(both.sum()),
+        "same_answer": int((both & (one.prediction == two.prediction)).sum()),
+        "first_only": int((one.wrong & ~both).sum()),
+        "second_only": int((two.wrong & ~both).sum()),
+        **rate(Tally.of(both[either].to_numpy(), one.unit[either].to_numpy())).columns("overlap"),
+    }
+    shared = one.loc[both, ["seed", "group", "lemma", "tags", "gold"]]
+    shared = shared.assign(first_prediction=one.prediction[both], second_prediction=two.prediction[both], **names)
+    return summary, shared[[*names, *shared.columns[:-2]]]

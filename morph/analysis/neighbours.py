@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from morph.analysis.conditions import Lexicon
+from morph.analysis.lexicon import Lexicon
 from morph.data.patterns import change, shared_prefix
 
 _CHANGES_SHOWN = 3

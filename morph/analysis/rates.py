@@ -1,5 +1,6 @@
 """Accuracy and disparity tables for one condition."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -7,24 +8,43 @@ import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
 from morph.analysis.conditions import Condition
-from morph.analysis.statistics import Estimate, Tally, binomial_p, disparity, disparity_ratio, rate, share, tally_groups
-from morph.languages.japanese.error_classes import has_right_ending
+from morph.analysis.disparity import Comparison, compare_sets
+from morph.analysis.statistics import Estimate, Tally, binomial_p, disparity_ratio, rate, share
+from morph.analysis.stored import EXACT
 
-SIZEABLE_GROUP = 10  # Lemmas.
+_FEW_GROUPS = 20  # With more, a group that has no test item gets no row.
 
 
 def tally(rows: pd.DataFrame) -> Tally:
     return Tally.of(rows.wrong.to_numpy(), rows.unit.to_numpy())
 
 
+def _mean_over_seeds(rows: pd.DataFrame, column: str) -> float:
+    return float(rows[column].groupby(rows.seed).mean().mean())
+
+
 def error_rate(rows: pd.DataFrame) -> Estimate:
     """The mean over seeds, as the papers report it."""
-    return rate(tally(rows), float(rows.groupby("seed").wrong.mean().mean()))
+    return rate(tally(rows), _mean_over_seeds(rows, "wrong"))
+
+
+def exact_accuracies(rows: pd.DataFrame, pooled: bool = False) -> dict[str, float]:
+    """The shared tasks' row-by-row counts. `without_idle_columns` drops those that say nothing new."""
+    return {f"{column}_accuracy": rows[column].mean() if pooled else _mean_over_seeds(rows, column) for column in EXACT}
+
+
+def without_idle_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """Drop each exact count that equals the count before it in every row."""
+    counts = ["accuracy", *(f"{column}_accuracy" for column in EXACT)]
+    idle = [new for old, new in pairwise(counts) if np.allclose(table[old], table[new], rtol=0, equal_nan=True)]
+    return table.drop(columns=idle)
 
 
 def accuracy(condition: Condition) -> dict[str, Any]:
-    rows = condition.retained
+    """`items` and `errors` count each seed's answers; `words` and `missed_words` count a test item once."""
+    rows, everything = condition.retained, condition.predictions
     wrong = rows[rows.wrong]
+    is_whole = not condition.is_outside or everything.ablated.any() == condition.ablated.any()
     return {
         "condition": condition.name,
         "seeds": len(condition.seeds),
@@ -33,39 +53,53 @@ def accuracy(condition: Condition) -> dict[str, Any]:
         "errors": len(wrong),
         **error_rate(rows).complement().columns("accuracy"),
         "sd": rows.groupby("seed").wrong.mean().std(),
-        **error_rate(condition.predictions).complement().columns("whole_fold_accuracy"),
+        **exact_accuracies(rows),
+        **error_rate(everything if is_whole else everything[:0]).complement().columns("whole_fold_accuracy"),
         "edit_distance": share(sum(map(Levenshtein.distance, wrong.prediction, wrong.gold)), len(rows)),
+        "words": rows.row.nunique(),
+        "missed_words": wrong.row.nunique(),
+        "ablated_errors": int(everything.wrong.sum()) - len(wrong),
     }
 
 
 def by_seed(condition: Condition) -> pd.DataFrame:
     seeds = sorted(condition.retained.seed.unique())
-    own, _ = _tallies(condition.retained, "seed", seeds)
+    own = _compare(condition.retained, pd.Index(seeds).get_indexer(condition.retained.seed), len(seeds)).own
     counts = {"items": own.rows.astype(int), "errors": own.errors.astype(int)}
     return pd.DataFrame(
         {"condition": condition.name, "seed": seeds, **counts, **rate(own).complement().columns("accuracy")}
     )
 
 
-def _tallies(rows: pd.DataFrame, column: str, values: list[Any]) -> tuple[Tally, Tally]:
-    codes = pd.Index(values).get_indexer(rows[column])
-    return tally_groups(rows.wrong.to_numpy(), rows.unit.to_numpy(), codes, len(values))
+def _compare(rows: pd.DataFrame, sets: np.ndarray, count: int) -> Comparison:
+    errors, trials = rows.wrong.to_numpy(float), np.ones(len(rows))
+    return compare_sets(errors, trials, rows.unit.to_numpy(), np.arange(len(rows)), sets, count)
 
 
 def group_rates(rows: pd.DataFrame, groups: list[str]) -> pd.DataFrame:
-    own, rest = _tallies(rows, "group", groups)
-    ratio, p = disparity(own, rest)
+    """A row for each of `groups`, which must include those of all the `rows`."""
+    codes = pd.Index(groups).get_indexer(rows.group)
+    found = _compare(rows, codes, len(groups))
+    own, ratio, p = found.own, found.ratio(), found.p()
+    # Either comparison may carry a group past the correction, but never if its own interval includes 1.
+    corrected = np.maximum(p, np.fmin(p, found.p_within) * np.count_nonzero(own.rows))
     item_share = share(own.rows, len(rows))
+    words = rows.wrong.groupby([codes, rows.row.to_numpy()]).any().groupby(level=0).agg(["size", "sum"])
+    words = words.reindex(range(len(groups)), fill_value=0)
     return pd.DataFrame(
         {
             "group": groups,
             "items": own.rows.astype(int),
             "lemmas": own.lemmas.astype(int),
             "errors": own.errors.astype(int),
+            "words": words["size"].to_numpy(int),
+            "missed_words": words["sum"].to_numpy(int),
             **rate(own).columns("error_rate"),
             **Estimate(*(limit * item_share for limit in ratio)).columns("error_share"),
             **ratio.columns("disparity_ratio"),
             "p": p,
+            "p_within_lemmas": found.p_within,
+            "p_corrected": np.where(ratio.value <= 1, 1.0, np.minimum(corrected, 1)),
         }
     )
 
@@ -73,15 +107,17 @@ def group_rates(rows: pd.DataFrame, groups: list[str]) -> pd.DataFrame:
 def by_group(condition: Condition) -> pd.DataFrame:
     """Shares and ratios are among the retained items. An ablated group has its counts and error rate alone."""
     removed = pd.Series(condition.ablated).groupby(condition.lexicon.items.group.to_numpy()).all()
-    table = group_rates(condition.retained, removed.index.tolist())
-    if removed.any():
-        counts = group_rates(condition.predictions, removed.index.tolist()).loc[
-            removed.to_numpy(), "items":"error_rate_high"
-        ]
+    groups, ablated = removed.index.tolist(), removed.to_numpy()
+    table = group_rates(condition.retained, groups)
+    if ablated.any():
+        counts = group_rates(condition.predictions, groups).loc[ablated, "items":"error_rate_high"]
         table.loc[counts.index, counts.columns] = counts
     table.insert(0, "condition", condition.name)
-    table.insert(2, "ablated", removed.to_numpy())
-    return table.assign(training_error_rate=_training_error_rates(condition)) if condition.unfitted else table
+    table.insert(2, "ablated", ablated)
+    if condition.unfitted:
+        table["training_error_rate"] = _training_error_rates(condition)
+    table["description"] = [condition.lexicon.descriptions.get(group, "") for group in groups]
+    return table if len(table) <= _FEW_GROUPS else table[table["items"] > 0]
 
 
 def _training_error_rates(condition: Condition) -> np.ndarray:
@@ -93,14 +129,10 @@ def _training_error_rates(condition: Condition) -> np.ndarray:
     return share(missed, trained)
 
 
-def worst_group(groups: pd.DataFrame) -> "pd.Series[Any] | None":
-    """The group with the highest disparity ratio: a sizeable one, unless only small ones stand out."""
-    rated = groups[groups.disparity_ratio > 1]
-    surest = rated[rated.disparity_ratio_low > 1]
-    for candidates in (surest[surest.lemmas >= SIZEABLE_GROUP], surest, rated[rated.lemmas >= SIZEABLE_GROUP], rated):
-        if len(candidates):
-            return candidates.loc[candidates.disparity_ratio.idxmax()]
-    return None
+def worst_groups(groups: pd.DataFrame) -> pd.DataFrame:
+    """The groups with more than their share of the errors: the strongest evidence first, then the most errors."""
+    order = {"p_corrected": True, "p": True, "errors": False}
+    return groups[groups.disparity_ratio > 1].sort_values(list(order), ascending=list(order.values()))
 
 
 def papers_variant(condition: Condition) -> pd.DataFrame:
@@ -120,35 +152,6 @@ def papers_variant(condition: Condition) -> pd.DataFrame:
             "p": binomial_p(errors, errors.sum(), share(items, items.sum())),
         }
     )
-
-
-def by_novelty(condition: Condition) -> list[dict[str, Any]]:
-    """Accuracy apart for lemmas and characters that training never showed, and on the choice of ending alone."""
-    rows, items = condition.retained, condition.lexicon.items
-    subsets: dict[str, pd.DataFrame] = {}
-    if condition.trained:
-        words = (items.lemma + items.gold).to_numpy()
-        seen, novel = np.zeros(len(rows), bool), np.zeros(len(rows), bool)
-        for seed, places in rows.groupby("seed").indices.items():
-            trained = condition.trained[int(seed)]
-            characters = set("".join(words[trained]))
-            seen[places] = np.isin(rows.unit.to_numpy()[places], items.unit.to_numpy()[trained])
-            novel[places] = [not characters.issuperset(lemma) for lemma in rows.lemma.to_numpy()[places]]
-        if seen.any() or condition.is_outside:
-            subsets |= {"seen lemma": rows[seen], "unseen lemma": rows[~seen]}
-        if novel.any():
-            subsets |= {"all characters seen": rows[~novel], "an unseen character": rows[novel]}
-    if condition.lexicon.is_japanese:
-        wrong = rows.wrong.to_numpy().copy()
-        wrong[wrong] = [
-            not has_right_ending(*pair) for pair in zip(rows.gold[wrong], rows.prediction[wrong], strict=True)
-        ]
-        subsets["all, ending alone"] = rows.assign(wrong=wrong)
-    return [
-        {"condition": condition.name, "subset": name, "items": len(part), "errors": int(part.wrong.sum())}
-        | rate(tally(part)).complement().columns("accuracy")
-        for name, part in subsets.items()
-    ]
 
 
 def composition(condition: Condition) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from morph.common.errors import MorphError
 from morph.data.examples import digest
 from morph.runs.folder import RunFolder
 
+EXACT = ("exact", "exact_nfc")  # The shared tasks' counts: as the files have the words, and after NFC.
 _WORDS = ["item", "lemma", "tags", "gold", "group", "source_lemma", "source_gold"]
 
 
@@ -48,8 +49,9 @@ def read_run(folder: RunFolder) -> StoredRun:
         raise MorphError(f"{folder.path}/{damage}")
     config = folder.config()
     try:
-        seed, identity, labels = config["identity"].pop("seed"), config["identity"], config["labels"]
-    except (KeyError, AttributeError):
+        identity, labels = dict(config["identity"]), config["labels"]
+        seed = identity.pop("seed")
+    except (KeyError, TypeError, ValueError):
         raise MorphError(f"{folder.path / runs.CONFIG}: damaged") from None
     items = read_table(folder.path / runs.ITEMS, ["item", "split", "trained", "fitted", "ablated"])
     trained = items.trained.to_numpy() == "true"
@@ -68,7 +70,7 @@ def read_run(folder: RunFolder) -> StoredRun:
 
 
 def _read_outputs(folder: Path, items: pd.DataFrame) -> pd.DataFrame:
-    table = read_table(folder / runs.PREDICTIONS, ["item", "prediction", "log_prob"], optional=("exact",))
+    table = read_table(folder / runs.PREDICTIONS, ["item", "prediction", "log_prob"], optional=(*EXACT, "answered"))
     if not (items["item"].is_unique and items.ablated.isin(["true", "false"]).all()):
         raise MorphError(f"{folder / runs.ITEMS}: damaged")
     rows = pd.Index(items["item"]).get_indexer(table["item"])
@@ -79,4 +81,6 @@ def _read_outputs(folder: Path, items: pd.DataFrame) -> pd.DataFrame:
         raise MorphError(f"{folder / runs.PREDICTIONS}: does not hold one whole row for each test item")
     log_probs = pd.to_numeric(table.log_prob, errors="coerce")
     outputs = pd.DataFrame({"row": rows, "prediction": table.prediction, "log_prob": log_probs})
-    return outputs.assign(exact=table.exact == "true") if "exact" in table else outputs
+    outputs = outputs.assign(**{column: table[column] == "true" for column in EXACT if column in table})
+    # An outside system need not have been asked for the words that its ablation removed.
+    return outputs[table.answered == "true"] if "answered" in table else outputs

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from morph import runs
 from morph.analysis.conditions import DEFAULT_LABELS, Condition, Lexicon, Study
 from morph.analysis.stored import StoredRun, read_run, read_words
 from morph.common.errors import MorphError, some
+from morph.data.ablation import target_of
 from morph.runs.folder import RunFolder, identity_hash
 
-_LEXICON_FACTORS = ("data", "groups", "script", "split")
+_LEXICON_FACTORS = ("data", "groups", "script", "split", "extra")
 
 
 def load_study(directory: str | PathLike[str]) -> Study:
@@ -29,6 +31,11 @@ def load_study(directory: str | PathLike[str]) -> Study:
     """
     directory = Path(directory).expanduser()
     paths = [directory] if (directory / runs.CONFIG).exists() else sorted(directory.iterdir())
+    return load_runs(paths, directory.resolve().name, str(directory))
+
+
+def load_runs(paths: Sequence[Path], name: str, place: str = "") -> Study:
+    """The study that these run folders make. `place` is where they are, for messages."""
     stored, gaps = _read_runs(paths)
     # Runs on the same data list the same items, so one that lists fewer has lost some.
     fullest = {_lexicon_key(run): run for run in sorted(stored, key=lambda run: len(run.trained))}
@@ -41,15 +48,13 @@ def load_study(directory: str | PathLike[str]) -> Study:
         if twin is not run:
             raise MorphError(f"{run.path} is a copy of {twin.path.name}; move one out of the study")
     if not by_condition:
-        raise MorphError(f"{directory}: no finished runs" + (f" ({some(gaps, 2)})" if gaps else ""))
+        raise MorphError(f"{place or name}: no finished runs" + (f" ({some(gaps, 2)})" if gaps else ""))
     lexicons = {key: Lexicon(read_words(run)) for key, run in fullest.items()}
     grouped = sorted(([seeds[seed] for seed in sorted(seeds)] for seeds in by_condition.values()), key=_order)
     names = _names([seeds[0] for seeds in grouped])
-    conditions = [
-        _condition(name, seeds, lexicons[_lexicon_key(seeds[0])]) for name, seeds in zip(names, grouped, strict=True)
-    ]
+    conditions = [_condition(*named, lexicons) for named in zip(names, grouped, strict=True)]
     notes = [note for seeds in grouped for run in seeds for note in run.facts.get("notes", [])]
-    return Study(directory.resolve().name, conditions, list(dict.fromkeys(notes)), gaps)
+    return Study(name, conditions, list(dict.fromkeys(notes)), gaps)
 
 
 def _read_runs(paths: Sequence[Path]) -> tuple[list[StoredRun], list[str]]:
@@ -83,15 +88,16 @@ def _order(seeds: Sequence[StoredRun]) -> tuple[object, ...]:
     others = [
         (label != DEFAULT_LABELS.get(factor), label) for factor, label in sorted(labels.items()) if factor != "ablation"
     ]
-    ablation = labels.get("ablation", "full")
-    return others, ablation != "full", "target" in seeds[0].identity.get("ablation", {}), ablation
+    ablation, options = labels.get("ablation", "full"), seeds[0].identity.get("ablation", {})
+    return others, ablation != "full", target_of(options) is not None, options.get("lemmas") or 0, ablation
 
 
 def _names(firsts: Sequence[StoredRun]) -> list[str]:
     """Model and ablation, and any other setting that varies. A digest tells apart what the labels cannot."""
     factors = dict.fromkeys(factor for run in firsts for factor in run.labels)
     varying = [factor for factor in factors if len({run.labels.get(factor) for run in firsts}) > 1]
-    names = [_name(run, varying) for run in firsts]
+    # Accuracy that owes something to more training data always says so.
+    names = [_name(run, list(dict.fromkeys([*varying, "extra"]))) for run in firsts]
     counts = Counter(names)
     return [
         name if counts[name] == 1 else f"{name} #{identity_hash(run.identity)}"
@@ -110,14 +116,14 @@ def _name(run: StoredRun, varying: Sequence[str]) -> str:
     return " ".join(words)
 
 
-def _condition(name: str, seeds: Sequence[StoredRun], lexicon: Lexicon) -> Condition:
+def _condition(name: str, seeds: Sequence[StoredRun], lexicons: dict[str, Lexicon]) -> Condition:
     first = seeds[0]
     is_outside = bool(first.identity.get("outside"))
     return Condition(
         name,
-        lexicon,
+        lexicons[_lexicon_key(first)],
         outputs=pd.concat([run.outputs for run in seeds], ignore_index=True),
-        ablated=first.ablated,
+        ablated=np.any([run.ablated for run in seeds], axis=0),
         trained={run.seed: run.trained for run in seeds} if all(run.trained.any() for run in seeds) else {},
         unfitted={} if is_outside else {run.seed: run.unfitted for run in seeds},
         identity=first.identity,
