@@ -41,11 +41,12 @@ def on_plain_difference(condition: Condition) -> Iterator[Finding]:
         count = explained.row.nunique()
         if count >= min(_MOST_ERRORS * missed, _MANY_WORDS * rows.row.nunique()):
             example = explained.iloc[0]
-            advice = " Score with --ignore-case to count them as right." * (plain is str.lower and condition.is_outside)
             text = (
-                f"{count:,} of the {counted(missed, 'word')} that {condition.name} misses differ from the right form in "
-                f"{name} alone: it writes “{example.prediction}” for “{example.gold}”.{advice}"
+                f"{count:,} of the {counted(missed, 'word')} that {condition.name} misses differ from the right form "
+                f"in {name} alone: it writes “{example.prediction}” for “{example.gold}”."
             )
+            if plain is str.lower and condition.is_outside:
+                text += " Score with --ignore-case to count them as right."
             yield Finding.about(condition, "difference", text)
             return
 

@@ -146,7 +146,10 @@ def _fit_of_removed(baseline: Condition, other: Condition) -> dict[str, Any]:
         differs = baseline.trained[seed] != other.trained[seed]
         trained += differs
         missed += differs & (baseline.unfitted[seed] | other.unfitted[seed])
-    words, unfitted = np.count_nonzero(trained), np.count_nonzero(missed[trained > 0] >= UNFITTED * trained[trained > 0])
+    words, unfitted = (
+        np.count_nonzero(trained),
+        np.count_nonzero(missed[trained > 0] >= UNFITTED * trained[trained > 0]),
+    )
     return {"removed_trained": words, "removed_unfitted": unfitted, "informative": unfitted < UNFITTED * words}
 
 

@@ -52,7 +52,7 @@ def diagnose(study: Study, contrast: Sequence[Sequence[str]] = (), inventory: Se
 
     Args:
         study: From `load_study` or `Study.regroup`.
-        contrast: Pairs to compare beyond the usual ones. Each names two conditions or two ablations, the baseline first.
+        contrast: Pairs to compare beyond the usual ones. Each names two conditions or ablations, the baseline first.
         inventory: The groups to list word by word. By default, each condition's worst.
 
     Example:
@@ -112,7 +112,9 @@ def _add_details(
     if condition.lexicon.language.has_papers_counting and not condition.is_outside:
         parts["papers_variant"].append(rates.papers_variant(condition))
     parts["subsets"].append(subsets.by_novelty(condition))
-    parts["inventory"] += [rates.inventory(condition, name) for name in inventory or rates.worst_groups(groups).group[:1]]
+    parts["inventory"] += [
+        rates.inventory(condition, name) for name in inventory or rates.worst_groups(groups).group[:1]
+    ]
     parts["discovery"].append(pd.DataFrame(discover(condition)))
     return [
         Finding.about(condition, "accuracy", findings.on_accuracy(condition, accuracy)),

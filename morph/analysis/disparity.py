@@ -108,7 +108,9 @@ def compare_sets(
     # Only a lemma with rows on both sides, some right and some wrong, tells whether the set's rows are the harder ones.
     lemma_rate = share(lemma_errors, lemma_rows)[lemma]
     telling = (rest_rows > 0) & (lemma_rate > 0) & (lemma_rate < 1)
-    rows, squares, seen, expected = by_set(np.stack([own_rows, own_rows**2, own_errors, own_rows * lemma_rate]) * telling)
+    rows, squares, seen, expected = by_set(
+        np.stack([own_rows, own_rows**2, own_errors, own_rows * lemma_rate]) * telling
+    )
     size = share(rows**2, squares)  # A lemma's rows count as one trial.
     p_within = np.minimum(2 * binomial_p(share(seen, rows) * size, size, share(expected, rows)), 1)
     return Comparison(own, rest, correlation, p_within)

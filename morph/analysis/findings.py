@@ -49,6 +49,10 @@ def name_group(condition: Condition, group: str) -> str:
     return f"group {group} ({description})" if description else f"group {group}"
 
 
+def name_groups(groups: list[str]) -> str:
+    return f"group {groups[0]}" if len(groups) == 1 else f"groups {some(groups, 3)}"
+
+
 def longer_training(condition: Condition) -> str:
     return "train for longer (recipe.steps)" if "recipe" in condition.identity else "train it until it fits them"
 
@@ -95,7 +99,7 @@ def on_groups(condition: Condition, groups: pd.DataFrame) -> list[str]:
         f"The group is {_percent(worst['items'] / len(rows))} of the test words but has {_percent(worst.error_share)} "
         f"of the errors, {worst.disparity_ratio:.1f} times its share "
         f"(95% interval {worst.disparity_ratio_low:.1f} to {worst.disparity_ratio_high:.1f}).",
-        f"That is {'very ' * (worst.p_corrected < _BEYOND_DOUBT)}unlikely to be chance ({evidence}).",
+        f"That is {'very unlikely' if worst.p_corrected < _BEYOND_DOUBT else 'unlikely'} to be chance ({evidence}).",
     ]
     if worst.get("training_error_rate", 0) >= UNFITTED:
         sentences.append(
@@ -103,7 +107,7 @@ def on_groups(condition: Condition, groups: pd.DataFrame) -> list[str]:
             f"group: {longer_training(condition)}."
         )
     if others := ranked.group[ranked.p_corrected < ALPHA].tolist()[1:]:
-        sentences.append(f"Also above {'its' if len(others) == 1 else 'their'} share: {_groups(others)}.")
+        sentences.append(f"It also makes too many errors in {name_groups(others)}.")
     return [" ".join(sentences)]
 
 
@@ -112,7 +116,3 @@ def _misses(group: "pd.Series[Any]") -> str:
     if group["items"] == group.words:
         return text
     return f"{text} on at least one seed ({_percent(group.error_rate)} of its answers there are wrong)"
-
-
-def _groups(names: list[str]) -> str:
-    return f"group{'s' * (len(names) > 1)} {some(names, 3)}"

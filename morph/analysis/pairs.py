@@ -73,7 +73,7 @@ def _named(conditions: Sequence[Condition], ablation: str) -> list[Condition]:
 
 
 def _ablation_pairs(siblings: Sequence[Condition]) -> Iterator[Pair]:
-    """Each against the full data; each removal against the widest, if that contains it; each sample against the next."""
+    """Each against the full data; each removal against the widest that contains it; each sample against the next."""
     for full in (condition for condition in siblings if condition.is_full):
         yield from ((full, condition) for condition in siblings if not condition.is_full)
     widest = max(siblings, key=lambda condition: condition.ablated.sum())

@@ -54,7 +54,9 @@ def by_novelty(condition: Condition) -> pd.DataFrame:
         pairs = zip(rows.gold[wrong], rows.prediction[wrong], strict=True)
         wrong[wrong] = [not has_right_ending(gold, prediction) for gold, prediction in pairs]
         subsets["all, ending alone"] = rows.assign(wrong=wrong)
-    return pd.DataFrame({"condition": condition.name, "subset": name} | _accuracy(part) for name, part in subsets.items())
+    return pd.DataFrame(
+        {"condition": condition.name, "subset": name} | _accuracy(part) for name, part in subsets.items()
+    )
 
 
 def _accuracy(rows: pd.DataFrame) -> dict[str, Any]:

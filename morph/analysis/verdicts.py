@@ -7,44 +7,50 @@ import pandas as pd
 
 from morph.analysis.conditions import Condition
 from morph.analysis.contrasts import LOOKALIKES, RETAINED
-from morph.analysis.findings import Finding, counted, longer_training, name_group, p_phrase
+from morph.analysis.findings import Finding, counted, longer_training, name_group, name_groups, p_phrase
 from morph.analysis.statistics import ALPHA
-from morph.common.errors import some
 from morph.data.ablation import slice_of
 
 FEWEST_LEMMAS = 6  # With fewer, not even a unanimous change reaches significance.
 _PARTLY_UNFITTED = 0.1
+_Row = Any  # One row of a contrast's table.
 
 
 def on_contrast(baseline: Condition, other: Condition, table: pd.DataFrame) -> Finding:
     """`table` has this contrast's rows, the outcome first."""
     outcome, *parts = (row for _, row in table.iterrows())
-    if outcome.factor != "ablation":
-        sentences = [_comparison(baseline, other, outcome), _detectable(outcome)]
-        if outcome.factor == "replicate":
-            sentences.append("This is the placebo: only batch order and dropout differ.")
+    words = counted(outcome.words, "test word")
+    items = f"the same {words}" if outcome.on == RETAINED else f"{outcome.on} ({words})"
+    verdict = f"{other.name} {_verdict(outcome, baseline.name)} on {items}{_evidence(outcome)}."
+    if outcome.factor == "ablation":
+        kind = "ablation"
+        sentences = [_unfitted(baseline, other, outcome), f"With {_change(baseline, other)}, {verdict}"]
     else:
-        action = f"{_action(baseline, other)} ({other.name} against {baseline.name})"
-        sentences = [_unfitted(baseline, other, outcome), f"{action} {_effect(outcome, _items(outcome))}."]
-        sentences.append(_detectable(outcome))
-        if (baseline.ablated != other.ablated).any():
-            sentences += [_on_lookalikes(part) for part in parts if part.scope.startswith(LOOKALIKES)]
-            sentences += [_composition(outcome), _uncounted(other) if baseline.is_full else ""]
+        kind, sentences = "contrast", [verdict]
+    if outcome.lemmas >= FEWEST_LEMMAS and outcome.p_holm >= ALPHA and outcome.detectable < 1:
+        sentences.append(f"A true difference of {100 * outcome.detectable:.2f} points would usually have shown.")
+    if baseline.is_full and other.ablated.any():
+        sentences += [_on_lookalikes(part) for part in parts if part.scope.startswith(LOOKALIKES)]
+        sentences += [_composition(outcome), _uncounted(other)]
+    elif outcome.factor == "ablation":
+        sentences.append(_composition(outcome))
+    if outcome.factor == "replicate":
+        sentences.append("This is the placebo: only batch order and dropout differ.")
     if other.is_outside and outcome.seeds == 1:
         sentences.append("This compares two outputs; another run of either could differ.")
-    kind = "ablation" if outcome.factor == "ablation" else "contrast"
     return Finding.about(other, kind, " ".join(filter(None, sentences)))
 
 
-def _action(baseline: Condition, other: Condition) -> str:
-    if lemmas := other.ablation.get("lemmas"):
-        if baseline.is_full or baseline.ablation.get("lemmas"):
-            return f"Training on {counted(lemmas, 'lemma')} in place of {baseline.ablation.get('lemmas') or 'all'}"
-    elif other.ablated.any() and baseline.is_full:
-        return f"Having {_removed(other, described=True)} removed from training"
-    elif other.ablated.any() and baseline.ablated.any():
-        return f"Having {_removed(other)} removed from training, in place of {_removed(baseline)},"
-    return "Thinning the training data" if baseline.is_full and other.target else "Changing the training data"
+def _change(baseline: Condition, other: Condition) -> str:
+    """What an ablation did, as it follows "With"."""
+    sample, baseline_sample = other.ablation.get("lemmas"), baseline.ablation.get("lemmas")
+    if sample and (baseline.is_full or baseline_sample):
+        return f"{counted(sample, 'training lemma')} in place of {baseline_sample or 'all'}"
+    if other.ablated.any() and baseline.is_full:
+        return f"{_removed(other, described=True)} removed from training"
+    if other.ablated.any() and baseline.ablated.any():
+        return f"{_removed(other)} removed from training in place of {_removed(baseline)}"
+    return "the training data thinned" if baseline.is_full and other.target else "other training data"
 
 
 def _removed(condition: Condition, described: bool = False) -> str:
@@ -52,30 +58,13 @@ def _removed(condition: Condition, described: bool = False) -> str:
     removed = pd.Series(condition.ablated).groupby(condition.lexicon.items.group.to_numpy())
     whole = removed.all()
     if whole.equals(removed.any()):
-        names = whole.index[whole].tolist()
-        if len(names) > 1:
-            return f"groups {some(names)}"
-        return name_group(condition, names[0]) if described else f"group {names[0]}"
+        groups = whole.index[whole].tolist()
+        return name_group(condition, groups[0]) if described and len(groups) == 1 else name_groups(groups)
     chosen = slice_of(condition.ablation)
     return f"the {chosen.describe()}" if any(chosen) else counted(condition.ablated.sum(), "word")
 
 
-def _items(row: "pd.Series[Any]") -> str:
-    words = counted(row.words, "test word")
-    return f"the same {words}" if row.on == RETAINED else f"{row.on} ({words})"
-
-
-def _evidence(row: "pd.Series[Any]") -> str:
-    counts = f"{counted(row.fixed_words, 'word')} fixed, {row.broken_words:,} broken"
-    if row["items"] > row.words:
-        counts += ", on balance over the seeds"
-    if math.isnan(row.p) or row.lemmas < FEWEST_LEMMAS:
-        return counts
-    interval = f"95% interval {100 * row.training_low:+.2f} to {100 * row.training_high:+.2f}"
-    return f"{interval}; {counts}; corrected {p_phrase(row.p_holm)}"
-
-
-def _doubt(row: "pd.Series[Any]") -> str:
+def _doubt(row: _Row) -> str:
     """Why a difference cannot be believed; empty if it can."""
     if row.lemmas < FEWEST_LEMMAS:
         return "there are too few words to tell"
@@ -83,44 +72,38 @@ def _doubt(row: "pd.Series[Any]") -> str:
         return "one seed cannot tell that from the noise of training"
     if row.p_holm < ALPHA:
         return ""
-    return "that could be chance" + (", given the number of comparisons" if row.p < ALPHA else "")
+    return "that could be chance, given the number of comparisons" if row.p < ALPHA else "that could be chance"
 
 
-def _effect(row: "pd.Series[Any]", items: str) -> str:
+def _verdict(row: _Row, baseline: str = "") -> str:
+    if _doubt(row):
+        return "shows no detectable difference" + (f" from {baseline}" if baseline else "")
+    size = f"is {abs(100 * row.training):.2f} points {'better' if row.training > 0 else 'worse'}"
+    return f"{size} than {baseline}" if baseline else size
+
+
+def _evidence(row: _Row) -> str:
+    """What follows a verdict: the figures, and the reason for any doubt."""
     if not row["items"]:
-        return "left no test word to compare"
-    points = 100 * row.training
-    if doubt := _doubt(row):
-        return f"had no detectable effect on {items}: accuracy moved by {points:+.2f} points, but {doubt} ({_evidence(row)})"
-    verb = "raised" if points > 0 else "lowered"
-    return f"{verb} accuracy on {items} by {abs(points):.2f} points ({_evidence(row)})"
+        return ""
+    figures = f"{counted(row.fixed_words, 'word')} fixed and {row.broken_words:,} broken"
+    if row["items"] > row.words:
+        figures += " on balance over the seeds"
+    if row.lemmas >= FEWEST_LEMMAS and not math.isnan(row.p):
+        interval = f"95% interval {100 * row.training_low:+.2f} to {100 * row.training_high:+.2f}"
+        figures = f"{interval}; {figures}; corrected {p_phrase(row.p_holm)}"
+    doubt = _doubt(row)
+    return f": the gap is {100 * row.training:+.2f} points, but {doubt} ({figures})" if doubt else f" ({figures})"
 
 
-def _comparison(baseline: Condition, other: Condition, row: "pd.Series[Any]") -> str:
-    points = 100 * row.training
-    if doubt := _doubt(row):
-        return (
-            f"There is no detectable difference between {other.name} and {baseline.name} on {_items(row)}: "
-            f"the first scores {points:+.2f} points against the second, but {doubt} ({_evidence(row)})."
-        )
+def _on_lookalikes(row: _Row) -> str:
     return (
-        f"{other.name} is {abs(points):.2f} points {'better' if points > 0 else 'worse'} than {baseline.name} "
-        f"on {_items(row)} ({_evidence(row)})."
+        f"On {counted(row.words, 'look-alike')}, which have the removed words' ending and tags but inflect otherwise, "
+        f"it {_verdict(row)}{_evidence(row)}."
     )
 
 
-def _detectable(row: "pd.Series[Any]") -> str:
-    if row.lemmas >= FEWEST_LEMMAS and row.p_holm >= ALPHA:
-        return f"One such test would find a true difference of {100 * row.detectable:.2f} points four times in five."
-    return ""
-
-
-def _on_lookalikes(row: "pd.Series[Any]") -> str:
-    items = f"the {row.words:,} tested"
-    return f"Look-alikes have the removed words' ending and tags but inflect otherwise: it {_effect(row, items)}."
-
-
-def _composition(row: "pd.Series[Any]") -> str:
+def _composition(row: _Row) -> str:
     if not abs(row.composition) > 0:
         return ""
     return (
@@ -137,7 +120,7 @@ def _uncounted(condition: Condition) -> str:
     return f"The list of errors also has {counted(missed, 'removed word')} that its accuracy leaves out."
 
 
-def _unfitted(baseline: Condition, other: Condition, row: "pd.Series[Any]") -> str:
+def _unfitted(baseline: Condition, other: Condition, row: _Row) -> str:
     trained, unfitted = row.get("removed_trained", math.nan), row.get("removed_unfitted", math.nan)
     if trained == 0:
         return f"The contrast of {other.name} with {baseline.name} is uninformative: both trained on the same words."
