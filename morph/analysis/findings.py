@@ -50,7 +50,7 @@ def name_group(condition: Condition, group: str) -> str:
 
 
 def name_groups(groups: list[str]) -> str:
-    return f"group {groups[0]}" if len(groups) == 1 else f"groups {some(groups, 3)}"
+    return f"group {groups[0]}" if len(groups) == 1 else f"groups {some(groups)}"
 
 
 def longer_training(condition: Condition) -> str:
