@@ -1,0 +1,1 @@
+"""The report's tables and figures for benchmarks, curves and wug tests."""
