@@ -108,7 +108,7 @@ class RunFolder:
         if not isinstance(config, dict) or "format" not in config:
             raise self._damaged(CONFIG)
         storage.check_format(config, path)
-        return config
+        return format1.upgraded(config) if config["format"] == 1 else config
 
     def _verify(self, name: str, checksums: Mapping[str, str]) -> None:
         path = self.path / name

@@ -1,4 +1,4 @@
-"""What can be checked in a run that has no checksums, as none in format 1 has."""
+"""Runs in format 1, which have no checksums."""
 
 import csv
 import io
@@ -10,8 +10,15 @@ from morph.data.examples import digest
 from morph.runs import CONFIG, ITEMS, MODEL, PREDICTIONS
 
 
+def upgraded(config: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 called the script that changes nothing "hiragana", whatever the language."""
+    if isinstance(labels := config.get("labels"), dict) and labels.get("script") == "hiragana":
+        labels["script"] = "original"
+    return config
+
+
 def is_whole(path: Path, config: dict[str, Any]) -> bool:
-    """Check items.tsv before predictions.tsv, which is compared with it."""
+    """As far as the file itself can show. Check items.tsv before predictions.tsv, which is compared with it."""
     try:
         if path.name == CONFIG:
             return config["format"] > 1 or {"labels", "identity", "settings"} <= config.keys()

@@ -8,14 +8,17 @@ from collections.abc import Iterable
 from typing import Any
 
 from morph.data import ablation, patterns, splits
-from morph.data.dataset import Dataset, DataSettings, content_digest, function
+from morph.data.dataset import Dataset, DataSettings, content_digest, extra_digest, function
 from morph.data.examples import Corpus, digest
 from morph.data.settings import Data
 
 
 def corpus_identity(corpus: Corpus, data: Data) -> dict[str, Any]:
     strata = map(function(data.stratify), corpus.examples)
-    return {"data": {"content": content_digest(corpus), "strata": digest(*strata)}}
+    identity = {"data": {"content": content_digest(corpus), "strata": digest(*strata)}}
+    if extra := extra_digest(corpus):  # A factor of its own, so that runs with and without those rows pair.
+        identity["extra"] = {"content": extra}
+    return identity
 
 
 def dataset_identity(dataset: Dataset, settings: DataSettings) -> dict[str, Any]:

@@ -24,6 +24,8 @@ def labels_of(settings: Settings, request: Request, composer: Composer) -> dict[
             labels[group] = label
     data = settings.data
     labels["data"] = Path(data.path).name if data.path else data.name
+    if data.extra:
+        labels["extra"] = Path(data.extra).name
     if data.size is not None:
         labels["size"] = str(data.size)
     return labels | {key: str(getattr(settings, key)) for key in ("replicate", "threads", "precision")}
