@@ -9,6 +9,7 @@ from morph.analysis.conditions import Condition
 from morph.analysis.findings import Finding, counted
 from morph.analysis.pairs import Pair
 from morph.common.errors import some
+from morph.runs.folder import identity_hash
 
 _MOST_ERRORS = 0.5
 _MANY_WORDS = 0.1
@@ -75,29 +76,29 @@ def on_hardware(conditions: Sequence[Condition], pairs: Sequence[Pair]) -> Itera
 
 def on_changes(conditions: Sequence[Condition]) -> Iterator[Finding]:
     """Explain conditions that look alike but are kept apart, as the data file or morph itself changed between them."""
-    # What may have changed, then each state of it, then the conditions in that state.
-    states: dict[str, dict[Any, list[str]]] = defaultdict(lambda: defaultdict(list))
+    alike = defaultdict(list)  # The conditions whose labels promise that they share a factor.
     for condition in conditions:
-        if condition.is_outside:
-            continue
-        size = f" at size {condition.labels['size']}" if condition.labels.get("size") else ""
-        content = condition.identity["data"]["content"]
-        states[f"The data in {condition.data}{size}"][content].append(condition.name)
-        for factor, settings in condition.identity.items():
-            if isinstance(settings, dict) and factor != "data":
-                name = condition.labels.get(factor, "").partition("(")[0]
-                states[f"morph's algorithm for {factor}={name}"][tuple(_versions(settings))].append(condition.name)
+        if not condition.is_outside:
+            alike["data", condition.data, condition.labels.get("size")].append(condition)
+            for factor in (condition.identity.keys() & condition.labels.keys()) - {"data"}:
+                alike[factor, condition.labels[factor], condition.identity["data"]["content"]].append(condition)
     changes = defaultdict(list)
-    for what, by_state in states.items():
-        if len(by_state) > 1:
-            changes["; ".join(some(names, 3) for names in by_state.values())].append(what)
+    for (factor, label, _), members in sorted(alike.items(), key=lambda entry: entry[0][:2]):
+        states = defaultdict(list)
+        for condition in members:
+            states[identity_hash({factor: condition.identity[factor]})].append(condition)
+        if len(states) > 1:
+            sides = "; ".join(some((condition.name for condition in side), 3) for side in states.values())
+            first, second, *_ = (side[0].identity[factor] for side in states.values())
+            changes[sides].append(_what_changed(factor, label, first, second))
     for sides, things in changes.items():
-        yield Finding("caveat", f"{' and '.join(things)} changed between runs, so these are kept apart: {sides}.")
+        yield Finding("caveat", f"These are kept apart because {' and '.join(things)} changed between runs: {sides}.")
 
 
-def _versions(settings: dict[str, Any]) -> Iterator[object]:
-    for key, value in sorted(settings.items()):
-        if isinstance(value, dict):
-            yield from _versions(value)
-        elif key.endswith("version"):
-            yield value
+def _what_changed(factor: str, label: str, first: dict[str, Any], second: dict[str, Any]) -> str:
+    keys = sorted(key for key in first.keys() | second.keys() if first.get(key) != second.get(key))
+    if "content" in keys:
+        return f"the data file {label}"
+    if "version" in keys:
+        return f"the version of the algorithm behind {factor}={label}"
+    return f"{factor}={label} (its {some(keys, 3)})"

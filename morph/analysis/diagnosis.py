@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from morph.analysis import caveats, contrasts, findings, mistakes, rates, subsets, tuning, verdicts
+from morph.analysis.across import across_conditions
 from morph.analysis.conditions import Condition, Study
 from morph.analysis.discovery import discover
 from morph.analysis.findings import Finding
@@ -67,6 +68,8 @@ def diagnose(study: Study, contrast: Sequence[Sequence[str]] = (), inventory: Se
     parts: _Parts = defaultdict(list, dev=[tuning.dev_table(study.conditions)])
     statements = [found for condition in study.conditions for found in caveats.on_plain_difference(condition)]
     statements += tuning.on_tuning(study.conditions)
+    across = across_conditions(study)
+    statements += [Finding("overview", text) for text in across.findings]
     leading = set(study.leading)
     for condition in study.conditions:
         accuracy, groups = _add_rates(parts, condition)
@@ -76,7 +79,8 @@ def diagnose(study: Study, contrast: Sequence[Sequence[str]] = (), inventory: Se
     parts["composition"] += _compositions(study)
     statements += _add_contrasts(parts, compared)
     statements += [*caveats.on_changes(study.conditions), *caveats.on_hardware(study.conditions, compared)]
-    return Diagnosis(study, statements, [*study.gaps, *_unpaired(study, compared)], _joined(parts))
+    gaps = [*study.gaps, *across.gaps, *_unpaired(study, compared)]
+    return Diagnosis(study, statements, gaps, _joined(parts) | across.tables)
 
 
 def _joined(parts: _Parts) -> dict[str, pd.DataFrame]:

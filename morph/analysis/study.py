@@ -10,6 +10,7 @@ import pandas as pd
 
 from morph import runs
 from morph.analysis.conditions import DEFAULT_LABELS, Condition, Lexicon, Study
+from morph.analysis.entries import size_order
 from morph.analysis.stored import StoredRun, read_run, read_words
 from morph.common.errors import MorphError, some
 from morph.data.ablation import target_of
@@ -86,7 +87,9 @@ def _lexicon_key(run: StoredRun) -> str:
 def _order(seeds: Sequence[StoredRun]) -> tuple[object, ...]:
     labels = seeds[0].labels
     others = [
-        (label != DEFAULT_LABELS.get(factor), label) for factor, label in sorted(labels.items()) if factor != "ablation"
+        (label != DEFAULT_LABELS.get(factor), size_order(label) if factor == "size" else (0, [label]))
+        for factor, label in sorted(labels.items())
+        if factor != "ablation"
     ]
     ablation, options = labels.get("ablation", "full"), seeds[0].identity.get("ablation", {})
     return others, ablation != "full", target_of(options) is not None, options.get("lemmas") or 0, ablation
@@ -94,10 +97,13 @@ def _order(seeds: Sequence[StoredRun]) -> tuple[object, ...]:
 
 def _names(firsts: Sequence[StoredRun]) -> list[str]:
     """Model and ablation, and any other setting that varies. A digest tells apart what the labels cannot."""
-    factors = dict.fromkeys(factor for run in firsts for factor in run.labels)
-    varying = [factor for factor in factors if len({run.labels.get(factor) for run in firsts}) > 1]
-    # Accuracy that owes something to more training data always says so.
-    names = [_name(run, list(dict.fromkeys([*varying, "extra"]))) for run in firsts]
+    labels = pd.DataFrame([run.labels for run in firsts])
+    varying = [str(factor) for factor in labels if labels[factor].nunique(dropna=False) > 1]
+    if "groups" in varying and labels.groupby("data")["groups"].nunique().max() == 1:
+        varying.remove("groups")  # They follow from the data.
+    if "extra" not in varying:
+        varying.append("extra")  # Accuracy that owes something to more training data always says so.
+    names = [_name(run, varying) for run in firsts]
     counts = Counter(names)
     return [
         name if counts[name] == 1 else f"{name} #{identity_hash(run.identity)}"
