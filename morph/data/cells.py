@@ -71,7 +71,7 @@ def _text(stream: BinaryIO, name: str, options: ReadOptions) -> _Rows:
     if any(map(_FAIRSEQ_HYPOTHESIS.match, filled)):
         return _fairseq(enumerate(lines, 1), name)
     delimiter = hint[1] if hint else _delimiter(filled)
-    return _tsv(enumerate(lines, 1)) if delimiter == "\t" else _csv(lines, name, delimiter)
+    return _tsv(enumerate(lines, 1), name) if delimiter == "\t" else _csv(lines, name, delimiter)
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -92,11 +92,19 @@ def _is_closed(cell: str) -> bool:
     return cell.count("(") == cell.count(")") and '"' not in cell.strip()[1:-1]
 
 
-def _tsv(lines: _Lines) -> _Rows:
-    """Not by the csv module: a word may start with a quote, and must not swallow the rows below."""
+def _tsv(lines: Iterator[tuple[int, str]], name: str) -> _Rows:
+    """A word may start with a quote, so a quote spans tabs and lines only in a row that would not fit otherwise."""
+    width = 0
     for number, line in lines:
         cells = line.rstrip("\n").split("\t")
-        yield number, [_unquoted(cell) for cell in cells] if '"' in line else cells
+        if '"' in line:
+            is_open = any(cell.startswith('"') and not _QUOTED.fullmatch(cell) for cell in cells)
+            if is_open and width > 1 and len(cells) != width:
+                _, cells = next(_csv(chain([line], (later for _, later in lines)), name, "\t", number))
+            else:
+                cells = [_unquoted(cell) for cell in cells]
+        width = len(cells) if line.strip() else width
+        yield number, cells
 
 
 def _unquoted(cell: str) -> str:
@@ -104,9 +112,8 @@ def _unquoted(cell: str) -> str:
     return quoted[1].replace('""', '"') if quoted else cell
 
 
-def _csv(lines: Iterable[str], name: str, delimiter: str) -> _Rows:
+def _csv(lines: Iterable[str], name: str, delimiter: str, number: int = 1) -> _Rows:
     reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
-    number = 1
     try:
         for cells in reader:
             if len(cells) > 1 and any("\n" in cell and cell.count(delimiter) >= len(cells) - 1 for cell in cells):
@@ -114,7 +121,7 @@ def _csv(lines: Iterable[str], name: str, delimiter: str) -> _Rows:
             yield number, cells
             number = reader.line_num + 1
     except csv.Error as error:
-        raise MorphError(f"{name}:{number}: a quote is not closed properly ({error}); save the file as TSV") from None
+        raise MorphError(f"{name}:{number}: a quote is not closed properly ({error})") from None
 
 
 def _json_lines(lines: _Lines, name: str) -> _Rows:

@@ -152,6 +152,8 @@ def check_word(word: str, role: str, place: str) -> str:
         raise MorphError(f"{place}: the {role} is missing")
     if len(word) > LONGEST_WORD:
         raise MorphError(f"{place}: the {role} has {len(word):,} characters; the limit is {LONGEST_WORD}")
+    if role != "tag bundle" and " " in word and plainly_tags(word.split()[-1]):
+        raise MorphError(f"{place}: lacks a column: the {role} {word!r} ends in tags, with no separator before them")
     if "\ufffd" in word:
         raise MorphError(f"{place}: the {role} {word} is damaged: it was once read in the wrong encoding")
     return word
