@@ -48,12 +48,11 @@ def main() -> None:
     made = list(outside_runs(entries, arguments.groups, *options))  # Every file is checked before any is written.
 
     from morph.analysis.diagnosis import diagnose
-    from morph.analysis.study import load_study
+    from morph.analysis.study import load_runs
     from morph.reporting.publish import publish
 
     out = arguments.out.expanduser()
-    store(made, out)
-    study = replace(load_study(out), name=arguments.manifest.stem if arguments.manifest else arguments.gold.name)
+    study = load_runs(store(made, out), arguments.manifest.stem if arguments.manifest else arguments.gold.name)
     study = replace(study, notes=notes + study.notes)
     publish(diagnose(study, inventory=arguments.inventory), out)
     for note in study.notes:

@@ -24,12 +24,12 @@ NAMES = {
     "ablated": ("ablated",),
     "prediction": ("prediction", "predictions", "predicted", "predicted_form", "pred", "answer", "response", "output",
                    "hypothesis"),
-    "log_prob": ("log_prob", "score"),
+    "log_prob": ("log_prob", "score", "loss"),
 }  # fmt: skip
 _ROLES = {name: role for role, names in NAMES.items() for name in names}
 _HEADINGS = {*_ROLES, "singular", "plural", "present", "noun", "stem", "root"}
 _TITLE_ROWS = 20
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*([eE][-+]?\d+)?|inf)")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*([eE][-+]?\d+)?|inf|nan)")
 
 
 def header_key(cell: str) -> str:
@@ -177,7 +177,12 @@ class Columns:
         if forms and not tags and self.mostly(lemma, looks_like_tags) and not self.resembles(forms[0], lemma):
             raise self.error(f"the first column holds tags, not lemmas; {advice}")
         if len(tags) > 1 or len(forms) > 1:  # A class label taken for tags would hand the model its answer.
-            raise self.error(f"cannot tell which columns hold the form and the tags; {advice}")
+            first, second = (self.title(column) for column in others[:2])
+            choice = self._options.mapping(lemma=lemma + 1, form="NUMBER")
+            raise self.error(
+                f"cannot tell which of {first} and {second} holds the form; add a header row, or give {choice}, "
+                "and the column of any tags likewise"
+            )
         return {role: columns for role, columns in (("lemma", [lemma]), ("form", forms), ("tags", tags)) if columns}
 
     def _check_first_row(self) -> None:

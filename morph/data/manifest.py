@@ -1,6 +1,9 @@
 """Which files hold whose predictions: from a manifest, or from `score`'s command line."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +57,7 @@ def read_manifest(path: Path) -> tuple[list[Entry], list[str]]:
         twin = entries.setdefault((entry.condition, entry.seed), entry)
         if twin is not entry:
             raise MorphError(f"{entry.place}: has the system, data, seed, size and ablation of {twin.place}")
+    _check_spellings(list(entries.values()))
     unread = [name for name, key in zip(header.cells, keys, strict=True) if name and key not in _REQUIRED + _OPTIONAL]
     return list(entries.values()), [f"{path}: not read: {', '.join(unread)}"] if unread else []
 
@@ -66,7 +70,7 @@ def _entry(row: Row, keys: Sequence[str], manifest: Path) -> Entry:
     for key in _REQUIRED:
         if not cells[key]:
             raise MorphError(f"{place}: the column {key} is empty")
-    seed = cells["seed"].removesuffix(".0") or "0"
+    seed = _plain_number(cells["seed"]) or "0"
     if not seed.isdecimal() or len(seed) > 18:
         raise MorphError(f"{place}: the seed is {seed!r}, not a whole number")
     if cells["ignore_case"].lower() not in _TRUTH:
@@ -85,11 +89,31 @@ def _entry(row: Row, keys: Sequence[str], manifest: Path) -> Entry:
         predictions=file("predictions"),
         train=file("train") if cells["train"] else None,
         seed=int(seed),
-        size=cells["size"].removesuffix(".0"),
-        ablation=cells["ablation"] or FULL,
+        size=_plain_number(cells["size"]),
+        ablation=FULL if cells["ablation"].lower() in {"", FULL} else cells["ablation"],
         ignore_case=_TRUTH[cells["ignore_case"].lower()],
         place=place,
     )
+
+
+def _plain_number(cell: str) -> str:
+    """A whole number in plain digits, though a spreadsheet shows 1,000 or 1E+03; anything else as it is."""
+    if re.fullmatch(r"[1-9]\d{0,2}([ ,.']\d{3})+", cell):
+        return re.sub(r"\D", "", cell)
+    if re.fullmatch(r"\d{1,30}([.,]0+)?|\d(\.\d+)?[eE]\+\d\d?", cell):
+        return str(int(Decimal(cell.replace(",", "."))))
+    return cell
+
+
+def _check_spellings(entries: Sequence[Entry]) -> None:
+    """One system or data set must not become two because a row has another capital."""
+    first: dict[tuple[str, str], Entry] = {}
+    for entry in entries:
+        for column in ("system", "data", "size", "ablation"):
+            name = getattr(entry, column)
+            twin = first.setdefault((column, unicodedata.normalize("NFKC", name).casefold().rstrip(".")), entry)
+            if (other := getattr(twin, column)) != name:
+                raise MorphError(f"{entry.place}: the {column} {name} is {other} at {twin.place}; spell them alike")
 
 
 def named_entries(gold: Path, arguments: Sequence[str], train: Path | None) -> list[Entry]:

@@ -120,7 +120,7 @@ def test_a_file_larger_than_the_sample_is_decoded_whole(encoding):
         ("a\tab\nb\n", "words.tsv:2: lacks a column"),
         ("a\tab\nb\tbb\nc\tcb\tx\ty\n", "words.tsv:3: 4 columns"),
         ("walk walked\ntalk talked\n", "words.tsv:1: found no form column"),
-        ("かく\tかいた\t1\nける\tけった\t4-2\n", "words.tsv:1: cannot tell which columns"),
+        ("かく\tかいた\t1\nける\tけった\t4-2\n", "words.tsv:1: cannot tell which of column 2 and column 3"),
         ("Infinitiv\tPräteritum\ngehen\tging\nsehen\tsah\n", "words.tsv:1: this looks like a header"),
         ("動詞\t過去\nかく\tかいた\n", "words.tsv:1: this looks like a header"),
         ("V;PST\twalk\nV;PST\ttalk\n", "words.tsv:1: the first column holds tags"),

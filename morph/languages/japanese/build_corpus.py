@@ -1,14 +1,18 @@
 """Build the embedded corpus from EDICT: python -m morph.languages.japanese.build_corpus EDICT OUT."""
 
 import argparse
+import hashlib
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from morph.common.errors import run_command
+from morph.common import storage
+from morph.common.errors import MorphError, run_command
 from morph.languages.japanese.kana import HIRAGANA_WORD
+from morph.languages.japanese.language import RELEASE
 from morph.languages.japanese.verb_types import GODAN_PAST
 
 _LINE = re.compile(r"(?P<spelling>\S+) (?:\[(?P<reading>\S+)\] )?/(?P<glosses>.*)/")
@@ -16,7 +20,7 @@ _LEADING_MARKS = re.compile(r"(?:[({][^\s()]+[)}] )+")
 _KANJI = re.compile("[一-鿿]")
 _DIALECTS = {"hob:", "ksb:", "ktb:", "kyb:", "kyu:", "nab:", "osb:", "rkb:", "thb:", "tsb:", "tsug:"}
 _LEFT_OUT_SENSES = {"exp", "arch"} | _DIALECTS
-_ODD_SPELLINGS = {"iK", "oK", "io", "ateji"}
+_ODD_SPELLINGS = {"iK", "oK", "rK", "sK", "io", "ateji"}
 _TYPE_3_PAST = {"vk": "きた", "vs-i": "した", "vs-s": "した", "vz": "じた"}
 _VERB_CODE = re.compile(r"v1(-s)?|v5(aru|[bgkmnrstu](-[is])?)|vk|vs-[is]|vz")
 
@@ -90,12 +94,27 @@ def build(dictionary: str) -> str:
     return "\n".join(rows) + "\n"
 
 
+def release(content: bytes, path: Path) -> dict[str, str]:
+    """Which release of EDICT this is. Its first line gives the date."""
+    created = re.search(rb"/Created: (\d{4}-\d\d-\d\d)/", content.partition(b"\n")[0])
+    if not created or re.search(rb"/EntL\d+X?/", content):
+        raise MorphError(f"{path}: not the file edict, unpacked (edict2 and JMdict have other formats)")
+    return {"date": created[1].decode(), "sha256": hashlib.sha256(content).hexdigest()}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("edict", type=Path)
-    parser.add_argument("out", type=Path)
+    parser.add_argument("edict", type=Path, help="any release of the file edict, in EUC-JP as it is published")
+    parser.add_argument("out", type=Path, help=f"the verbs; {RELEASE.name} is written beside them")
     arguments = parser.parse_args()
-    arguments.out.write_bytes(build(arguments.edict.read_text(encoding="euc_jp")).encode())
+    content = arguments.edict.read_bytes()
+    source = release(content, arguments.edict)
+    try:
+        dictionary = content.decode("euc_jp")
+    except UnicodeDecodeError as error:
+        raise MorphError(f"{arguments.edict}: {error}") from None
+    storage.write(arguments.out, build(dictionary))
+    storage.write(arguments.out.with_name(RELEASE.name), json.dumps(source, indent=2) + "\n")
 
 
 if __name__ == "__main__":

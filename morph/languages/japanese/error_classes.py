@@ -84,11 +84,3 @@ def classify(lemma: str, reading: str, gold_reading: str, prediction: str) -> di
 def has_right_ending(gold: str, prediction: str) -> bool:
     """Whether the model chose the right past ending, however it copied the stem."""
     return _PAST_ENDING.findall(gold) == _PAST_ENDING.findall(prediction) != []
-
-
-_classify = classify
-
-
-def classify(*words: str) -> dict[str, str]:  # type: ignore[no-redef]
-    found = _classify(*words)
-    return found | {"later paper": found[NOT_ALL_IRREGULARITY], "earlier paper": found[WHEN_IRREGULARITY_HELPS]}

@@ -1,16 +1,14 @@
 """Japanese past tenses, as the rest of morph sees them."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from morph.data.examples import Example
 from morph.languages.japanese import error_classes, verb_types
 from morph.languages.language import Credit, Language
 
-EDICT = Credit(
-    "The verbs come from JMdict/EDICT (release of 2021-02-03), the property of the Electronic Dictionary Research and "
-    "Development Group, and are used under the Group's licence, CC BY-SA 4.0.",
-    "https://www.edrdg.org/edrdg/licence.html",
-)
+RELEASE = Path(__file__).parent / "corpus" / "release.json"  # Of the dictionary behind the embedded verbs.
 _VERB_TYPES = {
     "1": "godan verbs, such as かく → かいた",
     "2": "ichidan verbs, such as たべる → たべた",
@@ -43,7 +41,14 @@ class Japanese(Language):
         return {group: _VERB_TYPES[group] for group in sorted({example.group for example in examples} - foreign)}
 
     def credit(self, labels: Mapping[str, str]) -> Credit | None:
-        return EDICT if labels.get("data") == "japanese" or labels.get("extra") == "embedded" else None
+        if labels.get("data") != "japanese" and labels.get("extra") != "embedded":
+            return None
+        return Credit(
+            f"The verbs come from JMdict/EDICT (release of {json.loads(RELEASE.read_bytes())['date']}), the property "
+            "of the Electronic Dictionary Research and Development Group, and are used under the Group's licence, "
+            "CC BY-SA 4.0.",
+            "https://www.edrdg.org/edrdg/licence.html",
+        )
 
     def classify(self, lemma: str, source_lemma: str, source_gold: str, prediction: str) -> dict[str, str]:
         return error_classes.classify(lemma, source_lemma, source_gold, prediction)
