@@ -1,133 +1,166 @@
-"""Search slices (lemma ending × change × tags) for rare patterns with too many errors. No labels are used."""
+"""Find the classes of words that a condition fails on, with no labels, and name the dull causes of other errors."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from rapidfuzz.distance import Levenshtein
 
+from morph.analysis import dull_causes, slice_findings
 from morph.analysis.conditions import Condition
-from morph.analysis.rates import tally
-from morph.analysis.statistics import ALPHA, binomial_p, disparity, rate
-from morph.common.quoting import for_shell, override
-from morph.data.letters import sounds
-from morph.data.patterns import INTERNAL, change
-from morph.data.slices import Slice, change_names
+from morph.analysis.disparity import compare_sets
+from morph.analysis.evidence import Evidence
+from morph.analysis.explain_command import explain_command, slice_overrides
+from morph.analysis.findings import Finding
+from morph.analysis.slice_search import Candidate
+from morph.analysis.statistics import ALPHA, rate
+from morph.data.patterns import change
 
-FEWEST_LEMMAS = 3
-LARGEST_SHARE = 0.1
-_LONGEST_ENDING = 5
-_OVERLAP = 0.5  # A slice with this share of its errors already shown is a near-duplicate.
-_SHOWN = 5
 _EXAMPLES = 3
+_SAME_CLASS = 0.5  # The Jaccard index from which two searches have found the same thing.
+_SAME_AS_GROUP = 0.9
+
+
+def search(condition: Condition) -> tuple[dict[str, pd.DataFrame], list[Finding]]:
+    """The tables `discovery` and `dull_causes` of one condition, and the findings that they give."""
+    if not condition.retained.wrong.any():
+        return {}, []
+    evidence = Evidence(condition)
+    slices = _slices(evidence)
+    dull = _dull_causes(evidence, slices)
+    texts = [("dull", slice_findings.on_dull_cause(cause)) for cause in dull]
+    texts += [("slice", text) for text in slice_findings.on_slices(slices)]
+    tables = {
+        "discovery": pd.DataFrame(slices).drop(columns="rows", errors="ignore"),
+        "dull_causes": pd.DataFrame(dull),
+    }
+    return tables, [Finding(kind, text, condition.name, condition.data) for kind, text in texts]
 
 
 def discover(condition: Condition) -> list[dict[str, Any]]:
-    rows = condition.retained
-    if not rows.wrong.any():
-        return []
-    found: list[dict[str, Any]] = []
-    for chosen, members, p in _search(condition, rows.groupby("row").wrong.mean()):
-        inside = rows.row.isin(members)
-        ratio, _ = disparity(own := tally(rows[inside]), tally(rows[~inside]))
-        mistakes = rows[inside & rows.wrong].drop_duplicates("unit").head(_EXAMPLES)
-        fields = {key: value for key, value in chosen._asdict().items() if value}
-        overrides = ["ablation=slice", *(override(f"ablation.{key}", value) for key, value in fields.items())]
-        found.append(
-            {"condition": condition.name, "rank": len(found) + 1, **chosen._asdict()}
-            | {"items": int(own.rows), "lemmas": int(own.lemmas), "errors": int(own.errors)}
-            | rate(own).columns("error_rate")
-            | ratio.columns("disparity_ratio")
-            | {
-                "p_corrected": p,
-                "examples": "; ".join(
-                    f"{m.lemma} → {m.gold}, not {m.prediction or 'nothing'}" for m in mistakes.itertuples()
-                ),
-                "lookalike_majority": _majority(condition, members),
-                "override": " ".join(map(for_shell, overrides)),
-            }
-        )
-    return found
+    """The rows of the `discovery` table, best first. Each also has its words' `rows` in the lexicon."""
+    return _slices(Evidence(condition)) if condition.retained.wrong.any() else []
 
 
-def _facet(values: Iterable[Iterable[str]]) -> tuple[pd.DataFrame, np.ndarray]:
-    """From each item's values to (item, code) rows and the value of each code."""
-    pairs = [(item, value) for item, own in enumerate(values) for value in own]
-    codes, names = pd.factorize(np.array([value for _, value in pairs], object), sort=True)
-    return pd.DataFrame({"item": [item for item, _ in pairs], "code": codes}), names
-
-
-def _endings(lemma: str) -> set[str]:
-    return {word[-size:] for word in {lemma, sounds(lemma)} for size in range(1, _LONGEST_ENDING + 1)} | {""}
-
-
-def _search(condition: Condition, error_rates: "pd.Series[float]") -> Iterator[tuple[Slice, np.ndarray, float]]:
-    """The best distinct slices, with their rows in the lexicon and their corrected p-values."""
-    rows, errors = error_rates.index.to_numpy(), error_rates.to_numpy()
-    examples = [condition.lexicon.examples[row] for row in rows]
-    units = condition.lexicon.items.unit.to_numpy()[rows]
-    has_tags = len({example.tags for example in examples}) > 1
-    facets = [
-        _facet(_endings(example.lemma) for example in examples),
-        _facet(change_names(example.lemma, example.form) | {""} for example in examples),
-        _facet(("", example.tags) if has_tags else ("",) for example in examples),
+def _slices(evidence: Evidence) -> list[dict[str, Any]]:
+    found = [_described(evidence, *pick) for pick in evidence.slices(evidence.searched)]
+    found = [row for row in found if row["p_corrected"] < ALPHA and row["disparity_ratio"] > 1]
+    half = evidence.picking_half
+    picks = evidence.slices(evidence.searched & half, significant=False) if found and half is not None else []
+    return [
+        {"condition": evidence.condition.name, "rank": rank, **row, **_confirmation(evidence, row["rows"], picks)}
+        for rank, row in enumerate(found, 1)
     ]
-    members = pd.DataFrame({"item": np.arange(len(rows)), "key": 0})
-    for facet, names in facets:
-        members = members.merge(facet, on="item")
-        members = members.assign(key=members.key * len(names) + members.pop("code"))
-        members = members[members.groupby("key").key.transform("size") >= FEWEST_LEMMAS]
-    item = members["item"].to_numpy()
-    fingerprints = np.random.default_rng(0).integers(1 << 40, size=len(rows))
-    members = members.assign(unit=units[item], error=errors[item], fingerprint=fingerprints[item])
-    slices = members.groupby("key").agg(size=("item", "size"), fingerprint=("fingerprint", "sum"))
-    slices = slices.join(members.groupby(["key", "unit"]).error.mean().groupby("key").agg(lemmas="size", wrong="sum"))
-    slices = slices[(slices.lemmas >= FEWEST_LEMMAS) & (slices["size"] <= LARGEST_SHARE * len(rows))]
-    chance = pd.Series(errors).groupby(units).mean().mean()
-    p = binomial_p(slices.wrong.to_numpy(), slices.lemmas.to_numpy(), chance)
-    p *= _tests_that_count(chance ** slices.drop_duplicates("fingerprint").lemmas.to_numpy())
-    slices = slices.assign(p=p)[p < ALPHA].sort_values(["p", "size", "fingerprint"], ascending=[True, False, True])
-
-    def named(key: int) -> Slice:
-        codes = np.unravel_index(key, [len(names) for _, names in facets])
-        ending, changed, tags = (names[code] for (_, names), code in zip(facets, codes, strict=True))
-        return Slice(ending=ending, change=changed, tags=tags)
-
-    members = members[members.key.isin(slices.index)]
-    places, item = members.groupby("key").indices, members["item"].to_numpy()
-    covered, shown = np.zeros(len(rows), bool), 0
-    for _, twins in slices.groupby("fingerprint", sort=False):
-        inside = item[places[twins.index[0]]]
-        if errors[inside][covered[inside]].sum() < _OVERLAP * errors[inside].sum():
-            covered[inside], shown = True, shown + 1
-            yield min(map(named, twins.index), key=_clumsiness), rows[inside], float(twins.p.iloc[0])
-            if shown == _SHOWN:
-                return
 
 
-def _tests_that_count(least_p: np.ndarray) -> int:
-    """Tarone's (1990) Bonferroni factor: a slice too small ever to reach significance cannot raise a false alarm."""
-    factors = np.arange(1, len(least_p) + 2)
-    return int(factors[np.searchsorted(np.sort(least_p), ALPHA / factors, "right") <= factors][0])
+def _described(evidence: Evidence, candidate: Candidate, expected: np.ndarray) -> dict[str, Any]:
+    condition, chosen = evidence.condition, evidence.words.slice(candidate.conditions)
+    members = evidence.words.members(candidate.conditions)
+    places, rows = np.flatnonzero(members), evidence.rows[members]
+    compared = compare_sets(evidence.errors, evidence.trials, evidence.words.lemmas, places, np.zeros_like(places), 1)
+
+    # The groups table has the same test, so a slice that is a group must pass that table's correction as well.
+    groups = condition.lexicon.items.group.to_numpy()[evidence.rows]
+    group = Counter(groups[members]).most_common(1)[0][0]
+    is_group = _jaccard(members, groups == group) >= _SAME_AS_GROUP
+    p = max(candidate.p_corrected, compared.p()[0] * (len(set(groups)) if is_group else 1))
+
+    errors, expected_errors = evidence.errors[members].sum(), evidence.trials[members] @ expected[members]
+    suspect_errors = evidence.suspect[members].sum()
+    mistakes = _typical_mistakes(condition, rows)
+    intervals = rate(compared.own).columns("error_rate") | compared.ratio().columns("disparity_ratio")
+    return {
+        "description": chosen.describe(),
+        **{field: value if isinstance(value, str) else "; ".join(value) for field, value in chosen._asdict().items()},
+        "group": group if is_group else "",
+        "items": int(evidence.trials[members].sum()),
+        "lemmas": int(compared.own.lemmas[0]),
+        "errors": int(errors),
+        "words": len(rows),
+        "missed_words": np.count_nonzero(evidence.errors[members]),
+        **{name: float(values[0]) for name, values in intervals.items()},
+        "expected_errors": expected_errors,
+        "excess": errors - expected_errors,
+        "suspect_errors": int(suspect_errors),
+        "suspect": bool(suspect_errors > errors / 2),
+        "p_corrected": p,
+        "examples": "; ".join(
+            f"{m.lemma} → {m.gold} (the model wrote {m.prediction or 'nothing'})" for m in mistakes.itertuples()
+        ),
+        "lookalike_majority": _majority(condition, rows, mistakes.tags.iloc[0]),
+        "override": slice_overrides(chosen),
+        "explain": explain_command(condition, chosen),
+        "rows": rows,
+    }
 
 
-def _clumsiness(chosen: Slice) -> tuple[object, ...]:
-    """Of slices with the same members, show the one that names a change and says least besides."""
-    return (
-        not chosen.change,
-        chosen.change == INTERNAL,
-        len(sounds(chosen.ending)),
-        len(chosen.ending),
-        bool(chosen.tags),
-        chosen,
+def _jaccard(first: np.ndarray, second: np.ndarray) -> float:
+    return (first & second).sum() / (first | second).sum()
+
+
+def _typical_mistakes(condition: Condition, rows: np.ndarray) -> pd.DataFrame:
+    """A few of the slice's errors: nearly right answers first, then those of its worst lemmas and cells."""
+    tested = condition.retained
+    mistakes = tested[tested.wrong & tested.row.isin(rows)]
+    mistakes = mistakes.assign(
+        distance=list(map(Levenshtein.distance, mistakes.gold, mistakes.prediction)),
+        lemma_rank=-mistakes.groupby("unit").unit.transform("size"),
+        cell_rank=-mistakes.groupby("tags").tags.transform("size"),
     )
+    return mistakes.sort_values(["distance", "lemma_rank", "cell_rank", "row"]).drop_duplicates("unit").head(_EXAMPLES)
 
 
-def _majority(condition: Condition, members: np.ndarray) -> str:
-    similar = condition.lexicon.lookalikes(members)
+def _majority(condition: Condition, rows: np.ndarray, tags: str) -> str:
+    """What most look-alikes do, in the cell that the slice's first example is in."""
+    similar = [example for example in condition.lexicon.lookalikes(rows) if example.tags == tags]
     names = [change(example.lemma, example.form).name for example in similar]
     for name, count in Counter(names).most_common(1):
         example = similar[names.index(name)]
         return f"{count}× {name} ({example.lemma} → {example.form})"
     return ""
+
+
+def _confirmation(evidence: Evidence, rows: np.ndarray, picks: list[tuple[Candidate, np.ndarray]]) -> dict[str, Any]:
+    """Whether half of the folds alone pick the same class, and it then fails in the other half too."""
+    half = evidence.picking_half
+    result = {"confirmed": "" if half is None else "no", "held_out_items": np.nan, "held_out_errors": np.nan}
+    if half is None:
+        return result
+    others, members = evidence.searched & ~half, np.isin(evidence.rows, rows)
+    for pick, _ in picks:
+        picked = evidence.words.members(pick.conditions)
+        held_out = picked & others
+        if _jaccard(picked, members) >= _SAME_CLASS and held_out.any():
+            return {
+                "confirmed": "yes" if evidence.p(held_out, evidence.fitted(others).expected) < ALPHA else "no",
+                "held_out_items": int(evidence.trials[held_out].sum()),
+                "held_out_errors": int(evidence.errors[held_out].sum()),
+            }
+    return result
+
+
+def _dull_causes(evidence: Evidence, slices: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """What training lacked; then length, among the words that neither that nor a slice accounts for."""
+    compared = {cause: (members, evidence.searched) for cause, members in evidence.set_aside.items()}
+    left = evidence.searched & ~np.isin(evidence.rows, [row for found in slices for row in found["rows"]])
+    if evidence.wrong[left].any():
+        expected = evidence.fitted(left).expected
+        hard = left & (expected > evidence.wrong[left].mean() + 1e-6)
+        if hard.any() and (left & ~hard).any():
+            compared[dull_causes.LENGTH] = hard, left & ~hard
+    return [
+        {
+            "condition": evidence.condition.name,
+            "cause": cause,
+            "items": int(evidence.trials[members].sum()),
+            "errors": int(evidence.errors[members].sum()),
+            "words": int(members.sum()),
+            "missed_words": np.count_nonzero(evidence.errors[members]),
+            "error_rate": evidence.errors[members].sum() / evidence.trials[members].sum(),
+            "other_error_rate": evidence.errors[others].sum() / evidence.trials[others].sum(),
+            "mean_length": evidence.lengths[members, 1].mean(),
+            "other_mean_length": evidence.lengths[others, 1].mean(),
+        }
+        for cause, (members, others) in compared.items()
+    ]

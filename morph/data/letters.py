@@ -22,6 +22,10 @@ class Letter(NamedTuple):
     is_vowel: bool
     vowel: tuple[str, ...] | None  # Where a consonant carries its vowel, as in Hebrew or Hindi: that vowel's signs.
 
+    @property
+    def is_stop(self) -> bool:
+        return anyascii(self.text[0]).lower() in set("ptkbdgq")
+
 
 def is_mark(character: str) -> bool:
     return unicodedata.category(character).startswith("M")

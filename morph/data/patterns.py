@@ -16,12 +16,13 @@ from morph.data.letters import Letter, are_transcriptions, differing_vowels, let
 VERSION = 2
 UNCHANGED = "unchanged"
 SUPPLETIVE = "suppletive"
-INTERNAL, VOWEL, CONSONANT = "stem-internal", "stem-vowel", "stem-consonant"
+KINDS = VOWEL, STOP, CONSONANT, INTERNAL = "stem-vowel", "stem-stop", "stem-consonant", "stem-internal"
 _IN_WORDS = {
     UNCHANGED: "nothing changes",
     SUPPLETIVE: "the form shares no stem with the lemma",
     INTERNAL: "the stem changes",
     VOWEL: "a vowel of the stem changes",
+    STOP: "a stop such as k, p or t changes in the stem (consonant gradation)",
     CONSONANT: "a consonant of the stem changes",
 }
 _PREFIX, _INSIDE, _SUFFIX = "{}-", "-{}-", "-{}"
@@ -110,8 +111,10 @@ def _alternations(old: Sequence[Letter], new: Sequence[Letter]) -> set[str]:
         return set()
     if all(unit.is_vowel for unit in [*old, *new]) or (old and new and differing_vowels(old[0], new[0])):
         kind = {VOWEL}
+    elif all(_is_consonant(unit) for unit in [*old, *new]):
+        kind = {CONSONANT, STOP} if all(unit.is_stop for unit in old or new) else {CONSONANT}
     else:
-        kind = {CONSONANT} if all(_is_consonant(unit) for unit in [*old, *new]) else set()
+        kind = set()
     return kind | ({name} if max(len(old), len(new)) == 1 else set())
 
 
