@@ -9,17 +9,19 @@ from rapidfuzz.distance import Levenshtein
 
 from morph.analysis import dull_causes, slice_findings
 from morph.analysis.conditions import Condition
-from morph.analysis.disparity import compare_sets
 from morph.analysis.evidence import Evidence
 from morph.analysis.explain_command import explain_command, slice_overrides
 from morph.analysis.findings import Finding
+from morph.analysis.rates import group_rates
 from morph.analysis.slice_search import Candidate
-from morph.analysis.statistics import ALPHA, rate
+from morph.analysis.statistics import ALPHA
 from morph.data.patterns import change
 
 _EXAMPLES = 3
 _SAME_CLASS = 0.5  # The Jaccard index from which two searches have found the same thing.
 _SAME_AS_GROUP = 0.9
+_WORTH_A_SENTENCE = 0.1  # A dull cause's share of the errors.
+_MEASURES = ("items", "lemmas", "errors", "words", "missed_words", "error_rate", "disparity_ratio")
 
 
 def search(condition: Condition) -> tuple[dict[str, pd.DataFrame], list[Finding]]:
@@ -29,13 +31,14 @@ def search(condition: Condition) -> tuple[dict[str, pd.DataFrame], list[Finding]
     evidence = Evidence(condition)
     slices = _slices(evidence)
     dull = _dull_causes(evidence, slices)
-    texts = [("dull", slice_findings.on_dull_cause(cause)) for cause in dull]
+    weighty = [cause for cause in dull if cause["errors"] >= _WORTH_A_SENTENCE * evidence.errors.sum()]
+    texts = [("dull", slice_findings.on_dull_cause(cause)) for cause in weighty]
     texts += [("slice", text) for text in slice_findings.on_slices(slices)]
     tables = {
         "discovery": pd.DataFrame(slices).drop(columns="rows", errors="ignore"),
         "dull_causes": pd.DataFrame(dull),
     }
-    return tables, [Finding(kind, text, condition.name, condition.data) for kind, text in texts]
+    return tables, [Finding.about(condition, kind, text) for kind, text in texts]
 
 
 def discover(condition: Condition) -> list[dict[str, Any]]:
@@ -57,34 +60,30 @@ def _slices(evidence: Evidence) -> list[dict[str, Any]]:
 def _described(evidence: Evidence, candidate: Candidate, expected: np.ndarray) -> dict[str, Any]:
     condition, chosen = evidence.condition, evidence.words.slice(candidate.conditions)
     members = evidence.words.members(candidate.conditions)
-    places, rows = np.flatnonzero(members), evidence.rows[members]
-    compared = compare_sets(evidence.errors, evidence.trials, evidence.words.lemmas, places, np.zeros_like(places), 1)
+    rows, tested = evidence.rows[members], condition.retained
+    sides = np.where(tested.row.isin(rows), "inside", "outside")
+    measured = group_rates(tested.assign(group=sides), ["inside", "outside"]).to_dict("records")[0]
 
-    # The groups table has the same test, so a slice that is a group must pass that table's correction as well.
+    # The groups table's test has the last word, so that the two never disagree. For a group, so has its correction.
     groups = condition.lexicon.items.group.to_numpy()[evidence.rows]
-    group = Counter(groups[members]).most_common(1)[0][0]
+    group, p = Counter(groups[members]).most_common(1)[0][0], measured["p"]
     is_group = _jaccard(members, groups == group) >= _SAME_AS_GROUP
-    p = max(candidate.p_corrected, compared.p()[0] * (len(set(groups)) if is_group else 1))
+    if is_group:
+        p = max(p, group_rates(tested, sorted(set(groups))).set_index("group").p_corrected[group])
 
-    errors, expected_errors = evidence.errors[members].sum(), evidence.trials[members] @ expected[members]
+    errors, expected_errors = measured["errors"], evidence.trials[members] @ expected[members]
     suspect_errors = evidence.suspect[members].sum()
-    mistakes = _typical_mistakes(condition, rows)
-    intervals = rate(compared.own).columns("error_rate") | compared.ratio().columns("disparity_ratio")
+    mistakes = _typical_mistakes(condition, evidence.rows[members & evidence.searched])
     return {
         "description": chosen.describe(),
         **{field: value if isinstance(value, str) else "; ".join(value) for field, value in chosen._asdict().items()},
         "group": group if is_group else "",
-        "items": int(evidence.trials[members].sum()),
-        "lemmas": int(compared.own.lemmas[0]),
-        "errors": int(errors),
-        "words": len(rows),
-        "missed_words": np.count_nonzero(evidence.errors[members]),
-        **{name: float(values[0]) for name, values in intervals.items()},
+        **{str(name): value for name, value in measured.items() if str(name).startswith(_MEASURES)},
         "expected_errors": expected_errors,
         "excess": errors - expected_errors,
         "suspect_errors": int(suspect_errors),
         "suspect": bool(suspect_errors > errors / 2),
-        "p_corrected": p,
+        "p_corrected": max(p, candidate.p_corrected),
         "examples": "; ".join(
             f"{m.lemma} → {m.gold} (the model wrote {m.prediction or 'nothing'})" for m in mistakes.itertuples()
         ),
@@ -147,8 +146,9 @@ def _dull_causes(evidence: Evidence, slices: list[dict[str, Any]]) -> list[dict[
     if evidence.wrong[left].any():
         expected = evidence.fitted(left).expected
         hard = left & (expected > evidence.wrong[left].mean() + 1e-6)
-        if hard.any() and (left & ~hard).any():
-            compared[dull_causes.LENGTH] = hard, left & ~hard
+        easy = left & ~hard
+        if hard.any() and easy.any() and evidence.wrong[hard].mean() > 2 * evidence.wrong[easy].mean():
+            compared[dull_causes.LENGTH] = hard, easy
     return [
         {
             "condition": evidence.condition.name,

@@ -47,11 +47,5 @@ def _overrides_of_format_1(settings: Mapping[str, Any]) -> list[str]:
 
 
 def _options(chosen: Slice) -> list[str]:
-    options = []
-    for field, value in chosen._asdict().items():
-        values = [value] if isinstance(value, str) else value
-        if len(values) > 1:
-            options.append(f"ablation.{field}=[{','.join(override('', text).removeprefix('=') for text in values)}]")
-        elif value:
-            options.append(override(f"ablation.{field}", values[0]))
-    return options
+    fields = {field: value for field, value in chosen._asdict().items() if value}
+    return [override(f"ablation.{field}", value[0] if len(value) == 1 else value) for field, value in fields.items()]

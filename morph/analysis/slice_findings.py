@@ -14,7 +14,8 @@ def on_dull_cause(row: Row) -> str:
         longer = "longer" if row["mean_length"] > row["other_mean_length"] else "shorter"
         return (
             f"Length alone accounts for some errors of {row['condition']}: it fails on {rates[0]} of {row['words']:,} "
-            f"{longer} words (forms of {row['mean_length']:.0f} characters on average), against {rates[1]} of the others."
+            f"{longer} words (forms of {row['mean_length']:.0f} characters on average), "
+            f"against {rates[1]} of the others."
         )
     lacking = "a tag bundle" if row["cause"] == UNSEEN_TAGS else "a character"
     return (
