@@ -99,15 +99,15 @@ def _jaccard(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def _typical_mistakes(condition: Condition, rows: np.ndarray) -> pd.DataFrame:
-    """A few of the slice's errors: nearly right answers first, then those of its worst lemmas and cells."""
+    """A few of the slice's errors: in its main part of speech (the first tag), nearly right, and of its worst lemmas."""
     tested = condition.retained
     mistakes = tested[tested.wrong & tested.row.isin(rows)]
     mistakes = mistakes.assign(
         distance=list(map(Levenshtein.distance, mistakes.gold, mistakes.prediction)),
         lemma_rank=-mistakes.groupby("unit").unit.transform("size"),
-        cell_rank=-mistakes.groupby("tags").tags.transform("size"),
+        category_rank=-mistakes.groupby(mistakes.tags.str.extract(r"([^;,]*)")[0]).tags.transform("size"),
     )
-    return mistakes.sort_values(["distance", "lemma_rank", "cell_rank", "row"]).drop_duplicates("unit").head(_EXAMPLES)
+    return mistakes.sort_values(["category_rank", "distance", "lemma_rank", "row"]).drop_duplicates("unit").head(_EXAMPLES)
 
 
 def _majority(condition: Condition, rows: np.ndarray, tags: str) -> str:
