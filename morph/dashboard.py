@@ -1,11 +1,13 @@
 """Save a W&B workspace for a project's runs: python -m morph.dashboard ENTITY."""
 
 import argparse
+import os
 from collections.abc import Sequence
 from typing import Any
 
 from morph.common.errors import MorphError, describe, run_command
-from morph.sweep.tracking import ERROR_TABLE, is_logged_in
+from morph.sweep.disclosure import key_part
+from morph.sweep.tracking import ERROR_TABLE, GROUP_TABLE, is_logged_in
 
 VERB_TYPES = ("1", "2", "4-1", "4-2", "4-3")
 
@@ -18,12 +20,14 @@ def workspace(entity: str, project: str, groups: Sequence[str]) -> Any:
         raise MorphError("the dashboard needs wandb-workspaces: pip install wandb-workspaces") from None
 
     def bars(metric: str) -> list[Any]:
-        return [panels.BarPlot(title=f"{metric}: {group}", metrics=[f"test/{metric}/{group}"]) for group in groups]
+        keys = {group: f"test/{metric}/{key_part(group)}" for group in groups}
+        return [panels.BarPlot(title=f"{metric}: {group}", metrics=[key]) for group, key in keys.items()]
 
     curves = [panels.LinePlot(x="step", y=[key]) for key in ("train/loss", "dev/accuracy")]
     sections = {
         "Accuracy by subtype": [panels.BarPlot(title="accuracy", metrics=["test/accuracy"]), *bars("accuracy")],
         "Disparity by condition": bars("disparity_ratio"),
+        "Every group": [panels.WeavePanelSummaryTable(table_name=GROUP_TABLE)],
         "Errors": [panels.WeavePanelSummaryTable(table_name=ERROR_TABLE)],
         "Training": curves,
     }
@@ -40,7 +44,7 @@ def workspace(entity: str, project: str, groups: Sequence[str]) -> Any:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m morph.dashboard", description=__doc__)
     parser.add_argument("entity", help="your W&B user or team")
-    parser.add_argument("--project", default="morph")
+    parser.add_argument("--project", default=os.environ.get("WANDB_PROJECT", "morph"))
     parser.add_argument("--groups", nargs="+", default=VERB_TYPES, help="default: the Japanese verb types")
     arguments = parser.parse_args()
     view = workspace(arguments.entity, arguments.project, arguments.groups)

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from morph.common.errors import MorphError
 from morph.data.dataset import Dataset, DataSettings, load, prepare
 from morph.data.examples import Corpus
+from morph.data.removal import removal_notes
 from morph.runs.folder import RunFolder, identity_hash
 from morph.sweep.identity import corpus_identity, dataset_identity
 from morph.sweep.labels import labels_of
@@ -104,6 +105,7 @@ class _Planner:
         dataset, identity = self._dataset(settings)
         self.notes += settings.check_learner(dataset)
         labels = labels_of(settings, request, self._composer)
+        self.notes += removal_notes(dataset.examples, dataset.withheld, labels["ablation"])
         memory = settings.memory_needed(dataset) if hasattr(settings, "memory_needed") else 700 << 20
         return identity | settings.learner_identity(), labels, memory
 

@@ -4,8 +4,10 @@ import shlex
 from pathlib import Path
 
 from morph import runs
+from morph.common.errors import tell
 from morph.sweep.settings import Settings
-from morph.sweep.tracking import Tracker
+from morph.sweep.tracking import Tracker, take_trouble
+from morph.sweep.uploads import waiting
 
 
 def finished_runs(study: Path) -> dict[Path, int]:
@@ -14,20 +16,21 @@ def finished_runs(study: Path) -> dict[Path, int]:
 
 
 def summarise(study: Path, settings: Settings | None) -> None:
-    """Without `settings`, nothing goes to W&B."""
+    """Without `settings`, as when no run is new, nothing goes to W&B."""
     from morph.analysis.diagnosis import diagnose
     from morph.analysis.study import load_study
     from morph.reporting.publish import publish
 
     diagnosis, directory = diagnose(load_study(study)), study / "report"
     publish(diagnosis, directory)
-    if settings is None:
-        return
-    tracker = Tracker(settings, study, "summary", "summary", {"runs": len(finished_runs(study))})
-    for name, table in diagnosis.tables.items():
-        tracker.log_table(f"report/{name}", list(table.columns), table.astype(object).itertuples(index=False))
-    for path in sorted(directory.glob("*.png")):
-        tracker.log_image(f"figures/{path.stem}", path)
-    tracker.finish()
-    if any(Path(study, "wandb").glob("offline-run-*")):
-        print(f"W&B is offline. To upload: wandb sync {shlex.quote(str(study / 'wandb'))}/offline-run-*")
+    if settings:
+        tracker = Tracker(settings, study, "summary", "summary", {"runs": len(finished_runs(study))})
+        for name, table in diagnosis.tables.items():
+            tracker.log_table(f"report/{name}", list(table.columns), table.astype(object).itertuples(index=False))
+        for path in sorted(directory.glob("*.png")):
+            tracker.log_image(f"figures/{path.stem}", path)
+        tracker.finish()
+    if trouble := take_trouble(study):
+        tell(f"note: results are on disk, but W&B had trouble: {trouble}")
+    if waiting(study):
+        print(f"W&B runs are waiting offline. To upload: python -m morph.sync {shlex.quote(str(study))}")

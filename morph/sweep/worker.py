@@ -119,10 +119,10 @@ def attempt(job: Job, gpu_slots: Path | None = None) -> None:
         with claim(job.settings.device, gpu_slots) as device:
             run(job, device, tracker)
     except Exception as error:
-        tracker.finish(describe(error))
+        tracker.finish(error)
         raise record_failure(job, describe(error), traceback.format_exc()) from None
-    except BaseException:
-        tracker.finish("interrupted")
+    except BaseException as interruption:
+        tracker.finish(interruption)
         raise
     for name in (runs.RESUME, runs.STATUS):
         (job.folder.path / name).unlink(missing_ok=True)
