@@ -29,7 +29,7 @@ def search(condition: Condition) -> tuple[dict[str, pd.DataFrame], list[Finding]
     if not condition.retained.wrong.any():
         return {}, []
     evidence = Evidence(condition)
-    slices = _slices(evidence)
+    slices = find_slices(evidence)
     dull = _dull_causes(evidence, slices)
     weighty = [cause for cause in dull if cause["errors"] >= _WORTH_A_SENTENCE * evidence.errors.sum()]
     texts = [("dull", slice_findings.on_dull_cause(cause)) for cause in weighty]
@@ -42,11 +42,13 @@ def search(condition: Condition) -> tuple[dict[str, pd.DataFrame], list[Finding]
 
 
 def discover(condition: Condition) -> list[dict[str, Any]]:
-    """The rows of the `discovery` table, best first. Each also has its words' `rows` in the lexicon."""
-    return _slices(Evidence(condition)) if condition.retained.wrong.any() else []
+    """The rows of the `discovery` table, best first."""
+    slices = find_slices(Evidence(condition)) if condition.retained.wrong.any() else []
+    return [{key: value for key, value in found.items() if key != "rows"} for found in slices]
 
 
-def _slices(evidence: Evidence) -> list[dict[str, Any]]:
+def find_slices(evidence: Evidence) -> list[dict[str, Any]]:
+    """Each slice's row of the table, and its words' `rows` in the lexicon."""
     found = [_described(evidence, *pick) for pick in evidence.slices(evidence.searched)]
     found = [row for row in found if row["p_corrected"] < ALPHA and row["disparity_ratio"] > 1]
     half = evidence.picking_half

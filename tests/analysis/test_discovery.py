@@ -9,7 +9,8 @@ from scipy import stats
 
 import morph
 from morph.analysis.conditions import Condition
-from morph.analysis.discovery import discover, search
+from morph.analysis.discovery import discover, find_slices, search
+from morph.analysis.evidence import Evidence
 from morph.analysis.lexicon import Lexicon
 from morph.analysis.tails import fisher_p, random_lemmas_p
 from morph.data.slices import Slice
@@ -82,7 +83,8 @@ def words():
 def test_a_planted_class_is_recovered(words, chosen):
     inside, random, recovered = members(words, chosen), np.random.default_rng(0), 0
     for _ in range(10):
-        found = np.isin(np.arange(len(inside)), discover(system(words, planted(inside, random)))[0]["rows"])
+        best = find_slices(Evidence(system(words, planted(inside, random))))[0]
+        found = np.isin(np.arange(len(inside)), best["rows"])
         recovered += (found & inside).sum() / (found | inside).sum() >= 0.7
     assert recovered >= 9
 
