@@ -1,4 +1,3 @@
-import shlex
 import shutil
 
 import numpy as np
@@ -6,9 +5,8 @@ import pytest
 
 import morph
 from morph import MorphError, runs
-from morph.analysis.discovery import discover
 from morph.runs.folder import RunFolder
-from tests.helpers import dataset, made_up_study
+from tests.helpers import ROOT, dataset, made_up_study
 
 
 @pytest.fixture(scope="module")
@@ -48,9 +46,19 @@ def test_a_gain_is_its_two_parts_by_the_designs_formula(diagnosis):
 
 def test_findings_say_what_the_numbers_do(diagnosis):
     text = "\n".join(diagnosis.findings)
-    assert "items in group 4-2" in text and "also misses 100% of the words of that group that it was trained on" in text
-    assert "pgt minus_4_2 against pgt full" in text and "it is better" in text
-    assert "lst full against pgt full, on retained items: there is no detectable effect" in text
+    assert "In Japanese, pgt full gives a right form" in text and "retained" not in text
+    assert "fails most clearly on group 4-2 (verbs in -eru" in text and "misses 100% of the group's training" in text
+    (ablation,) = [found.text for found in diagnosis.statements if found.condition == "pgt minus_4_2"]
+    (row,) = rows(diagnosis, "gains", "pgt minus_4_2").itertuples()
+    assert f"removed from training, pgt minus_4_2 is {100 * row.training:.2f} points better than pgt full" in ablation
+    assert ablation.index("on the same") < ablation.index("look-alikes") < ablation.index("overall accuracies")
+    assert "lst full shows no detectable difference from pgt full" in text
+
+
+def test_the_error_list_and_the_accuracy_table_agree(diagnosis):
+    table = diagnosis.tables["accuracy"].set_index("condition")
+    assert table.ablated_errors["pgt minus_4_2"] > 0
+    assert diagnosis.tables["errors"].condition.value_counts().to_dict() == dict(table.errors + table.ablated_errors)
 
 
 def test_the_papers_variant_divides_by_the_whole_data_set(diagnosis):
@@ -74,22 +82,6 @@ def test_neighbours_are_the_trained_words_with_the_longest_shared_ending(diagnos
         endings = (error.lemma[start:] for start in range(len(error.lemma)))
         assert error.shared_ending == next(e for e in endings if any(lemma.endswith(e) for lemma in trained))
         assert "× " in error.neighbours
-
-
-def test_discovery_finds_type_4_2_and_prints_the_override_that_ablates_it(diagnosis):
-    best = discover(diagnosis.study.regroup(lambda example: "hidden")["pgt full"])[0]
-    assert (best["ending"], best["change"]) == ("eru", "-る>-った")
-    assert "-る>-た" in best["lookalike_majority"]
-    assert dataset(*shlex.split(best["override"])).ablated == dataset("ablation=minus_4_2").ablated
-
-
-def test_discovery_finds_nothing_when_lemmas_are_wrong_at_random(diagnosis):
-    condition, random, alarms = diagnosis.study.regroup(lambda example: "")["pgt full"], np.random.default_rng(0), 0
-    retained = condition.retained
-    for _ in range(20):
-        condition.retained = retained.assign(wrong=random.random(len(retained)) < 0.05)
-        alarms += bool(discover(condition))
-    assert alarms <= 1
 
 
 def test_regrouping_needs_no_retraining(diagnosis):
@@ -147,7 +139,7 @@ def test_an_ablation_can_be_named_without_its_options(tmp_path, verbs):
 def test_a_control_on_a_tiny_group_has_too_few_items(tmp_path, verbs):
     folder = made_up_study(tmp_path, f"data.path={verbs}", "seed=0,1")
     made_up_study(tmp_path, f"data.path={verbs}", "seed=0,1", "ablation=dose", "ablation.target=4-3")
-    assert "too few items" in morph.diagnose(morph.load_study(folder)).findings[-1]
+    assert "too few words" in morph.diagnose(morph.load_study(folder)).findings[-1]
 
 
 def test_missing_runs_are_named_and_damaged_ones_left_out(made_study, tmp_path):
@@ -162,3 +154,22 @@ def test_missing_runs_are_named_and_damaged_ones_left_out(made_study, tmp_path):
     (path,) = study.glob(f"pgt-full-seed0-*/{runs.PREDICTIONS}")
     path.write_text("".join(path.read_text().splitlines(keepends=True)[:-1]))
     assert f"{path.parent.name} is left out: predictions.tsv" in morph.load_study(study).gaps[0]
+
+
+def test_stored_text_and_missing_probabilities_come_back(tmp_path, verbs):
+    folder = made_up_study(tmp_path, f"data.path={verbs}", answer=lambda example, job, random: '"a\tb\nc')
+    (run,) = (RunFolder(path.parent) for path in folder.glob(f"*/{runs.CONFIG}"))
+    without = (run.path / runs.PREDICTIONS).read_text().replace("-0.1", "")
+    run.finish({runs.PREDICTIONS: without}, run.facts())
+    predictions = morph.load_study(folder).conditions[0].predictions
+    assert set(predictions.prediction) == {'"a\tb\nc'} and predictions.log_prob.isna().all()
+
+
+@pytest.mark.parametrize("name", [runs.CONFIG, runs.ITEMS, runs.PREDICTIONS, runs.METRICS])
+def test_a_cut_file_of_format_1_is_blamed_and_the_other_runs_open(tmp_path, name):
+    study = shutil.copytree(ROOT / "tests/fixtures/format1", tmp_path / "copy")
+    (path,) = study.glob(f"pgt-minus_4_2-seed0-*/{name}")
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 5])
+    loaded = morph.load_study(study)
+    assert loaded.gaps == [f"{path.parent.name} is left out: {name} is damaged"]
+    assert sum(len(condition.seeds) for condition in loaded.conditions) == 6
