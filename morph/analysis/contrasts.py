@@ -85,13 +85,14 @@ def paired_change(first: Condition, second: Condition) -> Effect:
 
 def paired_rows(baseline: Condition, other: Condition) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Both conditions' predictions, row for row, on the seeds that both have and the items that both retain."""
-    first, second = _on_shared_seeds(baseline, other)
-    keys = [rows[["seed", "item", "ablated"]].reset_index() for rows in (first, second)]
-    joined = keys[0].merge(keys[1], "outer", on=["seed", "item"], suffixes=("_1", "_2"))
-    joined = joined[~(joined.ablated_1.eq(True) | joined.ablated_2.eq(True))].sort_values("index_1")
-    if joined.index_1.isna().any() or joined.index_2.isna().any():
+    removed = {item for side in (baseline, other) for item in side.lexicon.items.index[side.ablated]}
+    first, second = (
+        rows[~rows["item"].isin(removed)].sort_values(["seed", "item"], ignore_index=True)
+        for rows in _on_shared_seeds(baseline, other)
+    )
+    if not (np.array_equal(first.seed, second.seed) and np.array_equal(first["item"], second["item"])):
         raise MorphError(f"{baseline.name} and {other.name} were not tested on the same items")
-    return first.loc[joined.index_1].reset_index(drop=True), second.loc[joined.index_2].reset_index(drop=True)
+    return first, second
 
 
 def _on_shared_seeds(baseline: Condition, other: Condition) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -94,7 +94,8 @@ def _joined(parts: _Parts) -> dict[str, pd.DataFrame]:
 def _add_rates(parts: _Parts, condition: Condition) -> tuple[dict[str, Any], pd.DataFrame]:
     accuracy, groups = rates.accuracy(condition), rates.by_group(condition)
     parts["accuracy"].append(pd.DataFrame([accuracy]))
-    parts["seeds"].append(rates.by_seed(condition))
+    if not condition.is_outside or len(condition.seeds) > 1:
+        parts["seeds"].append(rates.by_seed(condition))
     parts["groups"].append(groups)
     parts["partitions"].append(subsets.by_partition(condition))
     parts["settings"].append(pd.DataFrame([_settings(condition)]))

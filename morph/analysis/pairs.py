@@ -86,7 +86,7 @@ def _ablation_pairs(siblings: Sequence[Condition]) -> Iterator[Pair]:
 
 def _model_pairs(siblings: Sequence[Condition], is_benchmark: bool) -> list[Pair]:
     """Many models, or models on many data sets, are ranked against the best instead."""
-    if is_benchmark or len({condition.labels["model"] for condition in siblings}) > _FEW:
+    if is_benchmark or len({identity_hash(condition.identity["model"]) for condition in siblings}) > _FEW:
         return []
     return [(first, second) for first, second in combinations(siblings, 2) if first.differences(second) == ["model"]]
 

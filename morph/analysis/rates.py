@@ -44,7 +44,7 @@ def accuracy(condition: Condition) -> dict[str, Any]:
     """`items` and `errors` count each seed's answers; `words` and `missed_words` count a test item once."""
     rows, everything = condition.retained, condition.predictions
     wrong = rows[rows.wrong]
-    is_whole = not condition.is_outside or everything.ablated.any() == condition.ablated.any()
+    whole_fold = {} if condition.is_outside else error_rate(everything).complement().columns("whole_fold_accuracy")
     return {
         "condition": condition.name,
         "seeds": len(condition.seeds),
@@ -54,7 +54,7 @@ def accuracy(condition: Condition) -> dict[str, Any]:
         **error_rate(rows).complement().columns("accuracy"),
         "sd": rows.groupby("seed").wrong.mean().std(),
         **exact_accuracies(rows),
-        **error_rate(everything if is_whole else everything[:0]).complement().columns("whole_fold_accuracy"),
+        **whole_fold,
         "edit_distance": share(sum(map(Levenshtein.distance, wrong.prediction, wrong.gold)), len(rows)),
         "words": rows.row.nunique(),
         "missed_words": wrong.row.nunique(),

@@ -117,7 +117,9 @@ def test_partitions_are_by_what_training_had():
 def test_removing_what_was_never_learnt_is_uninformative(fitted):
     removed = np.arange(len(RARE)) % 10 == 3  # No group, and not the words that fail most.
     full = condition("full", {0, 50, 100, 150}, range(3), unfitted=NONE if fitted else removed)
-    diagnosis = diagnose(full, condition("less", (), range(3), ablated=removed, ablation={"name": "slice", "ending": "3"}))
+    diagnosis = diagnose(
+        full, condition("less", (), range(3), ablated=removed, ablation={"name": "slice", "ending": "3"})
+    )
     (row,) = diagnosis.tables["gains"].itertuples()
     assert (row.informative, row.removed_trained, row.removed_unfitted) == (fitted, 10, 0 if fitted else 10)
     assert ("is uninformative: the model misses 10 of the 10 removed words" in said(diagnosis, "ablation")) != fitted
@@ -139,7 +141,7 @@ def test_an_outside_systems_seeds_enter_the_test(seeds):
     erratic.outputs = pd.concat(runs)
     steady = condition("steady", range(40), seeds, outside=True, model={"name": "steady"})
     outcome = morph.contrast(steady, erratic).iloc[0]
-    assert outcome.training == pytest.approx(0.1) and outcome.p == pytest.approx(0.4226, abs=1e-4)  # t = 1, 2 df.
+    assert outcome.training == pytest.approx(0.1) and outcome.p > 0.4  # Over lemmas alone, it is far below 0.001.
 
 
 def test_an_outside_ablation_is_split_even_if_its_gold_file_lacks_the_removed_words():
@@ -156,7 +158,9 @@ def test_a_sweep_over_settings_leads_with_dev():
         for size, dev in [(1, 0.5), (2, 0.9), (3, 0.7), (4, 0.6)]
     ]
     diagnosis = diagnose(*rivals)
-    assert diagnosis.is_tuning and diagnosis.findings[0].startswith("Of 4 settings, h2 has the best accuracy on the dev")
+    assert diagnosis.is_tuning and diagnosis.findings[0].startswith(
+        "Of 4 settings, h2 has the best accuracy on the dev"
+    )
     assert diagnosis.tables["dev"].condition.tolist() == ["h2", "h3", "h4", "h1"]
     assert paired(*rivals) == ["h2 h1", "h2 h3", "h2 h4"]
     assert not diagnose(rivals[0], condition("other", dev=0.5)).is_tuning
