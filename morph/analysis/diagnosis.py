@@ -7,10 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from morph.analysis import caveats, contrasts, findings, mistakes, rates, subsets, tuning, verdicts
+from morph.analysis import causes, caveats, contrasts, discovery, findings, mistakes, rates, subsets, tuning, verdicts
 from morph.analysis.across import across_conditions
 from morph.analysis.conditions import Condition, Study
-from morph.analysis.discovery import discover
 from morph.analysis.findings import Finding
 from morph.analysis.pairs import Pair, pairs, seed_pairs
 from morph.common.errors import MorphError
@@ -77,6 +76,7 @@ def diagnose(study: Study, contrast: Sequence[Sequence[str]] = (), inventory: Se
         if condition in leading:
             statements += _add_details(parts, condition, accuracy, groups, inventory)
     parts["composition"] += _compositions(study)
+    statements += _add(parts, *causes.explain(study))
     statements += _add_contrasts(parts, compared)
     statements += [*caveats.on_changes(study.conditions), *caveats.on_hardware(study.conditions, compared)]
     gaps = [*study.gaps, *across.gaps, *_unpaired(study, compared)]
@@ -120,11 +120,17 @@ def _add_details(
     parts["inventory"] += [
         rates.inventory(condition, name) for name in inventory or rates.worst_groups(groups).group[:1]
     ]
-    parts["discovery"].append(pd.DataFrame(discover(condition)))
     return [
         Finding.about(condition, "accuracy", findings.on_accuracy(condition, accuracy)),
         *(Finding.about(condition, "group", text) for text in findings.on_groups(condition, groups)),
+        *_add(parts, *discovery.search(condition)),
     ]
+
+
+def _add(parts: _Parts, tables: dict[str, pd.DataFrame], statements: list[Finding]) -> list[Finding]:
+    for name, table in tables.items():
+        parts[name].append(table)
+    return statements
 
 
 def _settings(condition: Condition) -> dict[str, Any]:

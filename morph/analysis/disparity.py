@@ -32,10 +32,6 @@ class Comparison(NamedTuple):
     correlation: Number  # Of the two error rates. A tag group shares its lemmas, easy and hard, with the rest.
     p_within: Number  # That the set is no harder than the other rows of its own lemmas. NaN if they have none.
 
-    def take(self, chosen: np.ndarray) -> "Comparison":
-        own, rest = (Tally(*(field[chosen] for field in tally)) for tally in (self.own, self.rest))
-        return Comparison(own, rest, self.correlation[chosen], self.p_within[chosen])
-
     def ratio(self) -> Estimate:
         """The disparity ratio. Its limits follow from those of the set's error rate over the rest's."""
         own, rest = self.own, self.rest
@@ -64,13 +60,6 @@ class Comparison(NamedTuple):
         p[apart] = 2 * special.ndtr(-np.where(root.success, root.x, farthest))
         return p
 
-    def quick_p(self) -> np.ndarray:
-        """For screening many sets for too many errors: the one-sided p if the rest's rate were known exactly."""
-        size = effective_size(self.own)
-        chance = np.maximum(share(self.rest.errors, self.rest.rows), _SMALLEST_P)
-        return binomial_p(share(self.own.errors, self.own.rows) * size, size, chance)
-
-
 def _gap(z: Number, lower: Number, higher: Number, lower_size: Number, higher_size: Number, r: Number) -> Number:
     """The lower limit of the difference of two rates, at the level of the normal quantile z (MOVER)."""
     tail = special.ndtr(-z)
@@ -79,18 +68,13 @@ def _gap(z: Number, lower: Number, higher: Number, lower_size: Number, higher_si
     return higher - lower - np.sqrt(down**2 + up**2 - 2 * r * down * up)
 
 
-def compare_sets(
-    errors: np.ndarray, trials: np.ndarray, lemmas: np.ndarray, items: np.ndarray, sets: np.ndarray, count: int
-) -> Comparison:
-    """Compare each of `count` sets, which may overlap, with the items outside it.
-
-    `errors`, `trials` and `lemmas` (numbers) have an entry for each item. Item `items[i]` belongs to set `sets[i]`.
-    """
-    lemma_errors, lemma_rows = np.bincount(lemmas, errors), np.bincount(lemmas, trials)
-    # A cell is one lemma's part of one set.
-    cells, cell_of_member = np.unique(lemmas[items].astype(np.int64) * count + sets, return_inverse=True)
+def compare_sets(wrong: np.ndarray, lemmas: np.ndarray, sets: np.ndarray, count: int) -> Comparison:
+    """Compare each of `count` sets with all other rows, given each row's outcome, lemma number and set number."""
+    errors = wrong.astype(float)
+    lemma_errors, lemma_rows = np.bincount(lemmas, errors), np.bincount(lemmas)
+    cells, cell_of_row = np.unique(lemmas * count + sets, return_inverse=True)  # A cell is one lemma's part of a set.
     lemma, cell_set = np.divmod(cells, count)
-    own_errors, own_rows = np.bincount(cell_of_member, errors[items]), np.bincount(cell_of_member, trials[items])
+    own_errors, own_rows = np.bincount(cell_of_row, errors), np.bincount(cell_of_row)
     rest_errors, rest_rows = lemma_errors[lemma] - own_errors, lemma_rows[lemma] - own_rows
 
     def by_set(terms: np.ndarray) -> np.ndarray:
@@ -116,7 +100,3 @@ def compare_sets(
     return Comparison(own, rest, correlation, p_within)
 
 
-def tests_that_count(least_p: np.ndarray) -> int:
-    """Tarone's (1990) Bonferroni factor: a set too small ever to reach significance cannot raise a false alarm."""
-    factors = np.arange(1, len(least_p) + 2)
-    return int(factors[np.searchsorted(np.sort(least_p), ALPHA / factors, "right") <= factors][0])

@@ -8,7 +8,7 @@ import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
 from morph.analysis.conditions import Condition
-from morph.analysis.disparity import Comparison, compare_sets
+from morph.analysis.disparity import compare_sets
 from morph.analysis.statistics import Estimate, Tally, binomial_p, disparity_ratio, rate, share
 from morph.analysis.stored import EXACT
 
@@ -63,23 +63,19 @@ def accuracy(condition: Condition) -> dict[str, Any]:
 
 
 def by_seed(condition: Condition) -> pd.DataFrame:
-    seeds = sorted(condition.retained.seed.unique())
-    own = _compare(condition.retained, pd.Index(seeds).get_indexer(condition.retained.seed), len(seeds)).own
+    rows = condition.retained
+    codes, seeds = pd.factorize(rows.seed, sort=True)
+    own = compare_sets(rows.wrong.to_numpy(), rows.unit.to_numpy(), codes, len(seeds)).own
     counts = {"items": own.rows.astype(int), "errors": own.errors.astype(int)}
     return pd.DataFrame(
         {"condition": condition.name, "seed": seeds, **counts, **rate(own).complement().columns("accuracy")}
     )
 
 
-def _compare(rows: pd.DataFrame, sets: np.ndarray, count: int) -> Comparison:
-    errors, trials = rows.wrong.to_numpy(float), np.ones(len(rows))
-    return compare_sets(errors, trials, rows.unit.to_numpy(), np.arange(len(rows)), sets, count)
-
-
 def group_rates(rows: pd.DataFrame, groups: list[str]) -> pd.DataFrame:
     """A row for each of `groups`, which must include those of all the `rows`."""
     codes = pd.Index(groups).get_indexer(rows.group)
-    found = _compare(rows, codes, len(groups))
+    found = compare_sets(rows.wrong.to_numpy(), rows.unit.to_numpy(), codes, len(groups))
     own, ratio, p = found.own, found.ratio(), found.p()
     # Either comparison may carry a group past the correction, but never if its own interval includes 1.
     corrected = np.maximum(p, np.fmin(p, found.p_within) * np.count_nonzero(own.rows))

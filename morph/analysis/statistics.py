@@ -44,37 +44,20 @@ class Tally(NamedTuple):
     lemmas: Number
     rows: Number
     errors: Number
-    wrong_lemmas: Number  # The sum of e / n.
-    ee: Number
+    ee: Number  # The sum of e × e, and so on.
     en: Number
     nn: Number
 
     @classmethod
     def terms(cls, errors: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Each lemma's contribution, a row for each field."""
-        return np.stack([rows > 0, rows, errors, errors / np.maximum(rows, 1), errors**2, errors * rows, rows**2])
+        return np.stack([rows > 0, rows, errors, errors**2, errors * rows, rows**2])
 
     @classmethod
     def of(cls, wrong: np.ndarray, lemmas: np.ndarray) -> "Tally":
         """From each row's outcome and its lemma's number."""
         lemmas = np.unique(lemmas, return_inverse=True)[1]
         return cls(*cls.terms(np.bincount(lemmas, wrong.astype(float)), np.bincount(lemmas)).sum(1))
-
-
-def tally_groups(wrong: np.ndarray, lemmas: np.ndarray, groups: np.ndarray, count: int) -> tuple[Tally, Tally]:
-    """For each group numbered below `count`, the tally of its rows and that of all other rows."""
-    lemma_errors, lemma_rows = np.bincount(lemmas, wrong.astype(float)), np.bincount(lemmas)
-    cells, cell_of_row = np.unique(lemmas * count + groups, return_inverse=True)
-    errors, rows = np.bincount(cell_of_row, wrong.astype(float)), np.bincount(cell_of_row)
-    lemma, group = np.divmod(cells, count)
-    whole = Tally.terms(lemma_errors, lemma_rows)
-    lost = whole[:, lemma] - Tally.terms(lemma_errors[lemma] - errors, lemma_rows[lemma] - rows)
-
-    def by_group(terms: np.ndarray) -> np.ndarray:
-        return np.stack([np.bincount(group, term, count) for term in terms])
-
-    rest = (whole.sum(1, keepdims=True) - by_group(lost)).round(9).clip(0)
-    return Tally(*by_group(Tally.terms(errors, rows))), Tally(*rest)
 
 
 def scatter(tally: Tally) -> Number:
@@ -119,24 +102,6 @@ def least_ratio(top: Estimate, bottom: Estimate, correlation: Number = 0.0) -> N
 
 def rate_ratio(top: Estimate, bottom: Estimate) -> Estimate:
     return Estimate(share(top.value, bottom.value), least_ratio(top, bottom), share(1, least_ratio(bottom, top)))
-
-
-def disparity(group: Tally, rest: Tally) -> tuple[Estimate, Number]:
-    """The disparity ratio, whose interval follows from the group's error rate over the rest's, and its p-value."""
-    rows = group.rows + rest.rows
-    value = disparity_ratio(group.errors, group.errors + rest.errors, group.rows, rows)
-    part, least, inverse_most = (
-        share(group.rows, rows),
-        least_ratio(rate(group), rate(rest)),
-        least_ratio(rate(rest), rate(group)),
-    )
-    limits = share(least, part * least + 1 - part), share(1, part + (1 - part) * inverse_most)
-    settled = np.asarray(np.isnan(value) | (part == 1))
-    low, high = (np.where(settled, value, np.asarray(limit))[()] for limit in limits)
-    wrong = group.wrong_lemmas + rest.wrong_lemmas
-    return Estimate(value, low, high), binomial_p(
-        group.wrong_lemmas, wrong, share(group.lemmas, group.lemmas + rest.lemmas)
-    )
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

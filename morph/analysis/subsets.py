@@ -24,9 +24,7 @@ def by_partition(condition: Condition) -> pd.DataFrame:
     """Empty if the training data are not known."""
     if not condition.trained:
         return pd.DataFrame()
-    items = condition.lexicon.items
-    lemma_seen = _seen(condition, items.unit.to_numpy())
-    tags_seen = _seen(condition, pd.factorize(items.tags.map(features))[0])
+    lemma_seen, tags_seen = _seen(condition, condition.lexicon.items.unit.to_numpy()), ~has_unseen_tags(condition)
     parts = {
         name: condition.retained[(lemma_seen == lemma) & (tags_seen == tags)]
         for name, (lemma, tags) in PARTITIONS.items()
@@ -46,7 +44,7 @@ def by_novelty(condition: Condition) -> pd.DataFrame:
         seen = _seen(condition, condition.lexicon.items.unit.to_numpy())
         if seen.any() or condition.is_outside:
             subsets |= {"seen lemma": rows[seen], "unseen lemma": rows[~seen]}
-        novel = _has_unseen_character(condition)
+        novel = has_unseen_character(condition)
         if novel.any():
             subsets |= {"all characters seen": rows[~novel], "an unseen character": rows[novel]}
     if has_right_ending := condition.lexicon.language.has_right_ending:
@@ -77,11 +75,17 @@ def _seen(condition: Condition, values: np.ndarray) -> np.ndarray:
     return _by_seed(condition, lambda tested, trained: np.isin(values[tested], values[trained]))
 
 
-def _has_unseen_character(condition: Condition) -> np.ndarray:
-    lemmas, forms = condition.lexicon.items.lemma.to_numpy(), condition.lexicon.items.gold.to_numpy()
+def has_unseen_tags(condition: Condition) -> np.ndarray:
+    """For each retained row, whether its seed's training data lack its tag bundle."""
+    return ~_seen(condition, pd.factorize(condition.lexicon.items.tags.map(features))[0])
+
+
+def has_unseen_character(condition: Condition) -> np.ndarray:
+    """For each retained row, whether its seed's training data lack a character of its lemma or form."""
+    words = (condition.lexicon.items.lemma + condition.lexicon.items.gold).to_numpy()
 
     def judge(tested: np.ndarray, trained: np.ndarray) -> list[bool]:
-        known = {*"".join(lemmas[trained]), *"".join(forms[trained])}
-        return [not known.issuperset(lemma) for lemma in lemmas[tested]]
+        known = set("".join(words[trained]))
+        return [not known.issuperset(word) for word in words[tested]]
 
     return _by_seed(condition, judge)

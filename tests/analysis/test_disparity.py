@@ -45,14 +45,14 @@ def test_the_strongest_evidence_leads_and_not_the_larger_group():
     assert worst_groups(groups).group.tolist() == ["rare", "larger", "single"]
 
 
-def test_overlapping_sets_at_once_equal_one_at_a_time():
+def test_all_groups_at_once_equal_one_at_a_time():
     random = np.random.default_rng(0)
-    wrong, lemmas, inside = random.random(300) < 0.3, random.integers(40, size=300), random.random((300, 5)) < 0.3
-    found = compare_sets(wrong.astype(float), np.ones(300), lemmas, *np.nonzero(inside), 5)
-    for index, members in enumerate(inside.T):
-        for tallies, rows in ((found.own, members), (found.rest, ~members)):
-            assert [field[index] for field in tallies] == pytest.approx(list(Tally.of(wrong[rows], lemmas[rows])))
-        assert found.p()[index] == pytest.approx(table(wrong, lemmas, members.astype(str)).p["True"])
+    wrong, lemmas, groups = random.random(300) < 0.3, random.integers(40, size=300), random.integers(4, size=300)
+    found = compare_sets(wrong, lemmas, groups, 5)
+    for group in range(5):
+        for tallies, rows in ((found.own, groups == group), (found.rest, groups != group)):
+            assert [field[group] for field in tallies] == pytest.approx(list(Tally.of(wrong[rows], lemmas[rows])))
+    assert found.p()[0] == pytest.approx(table(wrong, lemmas, np.minimum(groups, 1)).p[0])
 
 
 def test_a_p_value_and_its_interval_never_disagree():
@@ -79,8 +79,7 @@ def test_hard_lemmas_with_many_cells_raise_no_false_alarm(members):
             inside = inside[lemmas]
         elif members == "a cell of each lemma":  # In proportion to their rows, so that the true ratio is 1.
             inside = (np.diff(lemmas, prepend=-1) > 0) & (lemmas < 80)
-        rows = np.flatnonzero(inside)
-        alarms += list(compare_sets(wrong * 1.0, np.ones(len(wrong)), lemmas, rows, 0 * rows, 1).p() < 0.05)
+        alarms.append(compare_sets(wrong, lemmas, inside.astype(int), 2).p()[1] < 0.05)
     assert np.mean(alarms) <= 0.06
 
 
