@@ -60,6 +60,7 @@ class Comparison(NamedTuple):
         p[apart] = 2 * special.ndtr(-np.where(root.success, root.x, farthest))
         return p
 
+
 def _gap(z: Number, lower: Number, higher: Number, lower_size: Number, higher_size: Number, r: Number) -> Number:
     """The lower limit of the difference of two rates, at the level of the normal quantile z (MOVER)."""
     tail = special.ndtr(-z)
@@ -98,5 +99,3 @@ def compare_sets(wrong: np.ndarray, lemmas: np.ndarray, sets: np.ndarray, count:
     size = share(rows**2, squares)  # A lemma's rows count as one trial.
     p_within = np.minimum(2 * binomial_p(share(seen, rows) * size, size, share(expected, rows)), 1)
     return Comparison(own, rest, correlation, p_within)
-
-
