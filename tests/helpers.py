@@ -18,6 +18,7 @@ from morph.sweep.command import Command
 from morph.sweep.plan import make_plan
 
 ROOT = Path(__file__).parent.parent
+OWN = ROOT / "tests" / "sweep" / "own"  # A user's --config-dir.
 TINY = ["recipe.layers=1", "recipe.width=16", "recipe.feedforward=16", "recipe.batch_size=16", "recipe.dropout=0.1"]
 VERBS = [Example(*line.split("\t")[:2], spelling=line.split("\t")[2]) for line in EMBEDDED.read_text().splitlines()[1:]]
 FEW_VERBS = [verb for index, verb in enumerate(VERBS) if index % 12 == 0 or label(verb) in {"4-2", "4-3"}]

@@ -24,7 +24,8 @@ def corpus_identity(corpus: Corpus, data: Data) -> dict[str, Any]:
 def dataset_identity(dataset: Dataset, settings: DataSettings) -> dict[str, Any]:
     script = {"name": settings.script.name}
     if settings.script.function:
-        script["words"] = _set_digest(f"{example.item} {example.lemma} {example.form}" for example in dataset.written)
+        written = dataset.written[: len(dataset.examples)]  # Extra training rows are a factor of their own.
+        script["words"] = _set_digest(f"{example.item} {example.lemma} {example.form}" for example in written)
     labels = _set_digest(f"{example.item} {example.group}" for example in dataset.examples)
     return {
         # Patterns stratify the split and pick look-alikes. Whatever they do to the groups shows in `labels`.

@@ -26,7 +26,8 @@ def summarise(study: Path, settings: Settings | None) -> None:
     if settings:
         tracker = Tracker(settings, study, "summary", "summary", {"runs": len(finished_runs(study))})
         for name, table in diagnosis.tables.items():
-            tracker.log_table(f"report/{name}", list(table.columns), table.astype(object).itertuples(index=False))
+            rows = (list(row.values()) for row in table.to_dict("records"))  # As plain values, with None for NA.
+            tracker.log_table(f"report/{name}", list(table.columns), rows)
         for path in sorted(directory.glob("*.png")):
             tracker.log_image(f"figures/{path.stem}", path)
         tracker.finish()

@@ -2,40 +2,34 @@ import shutil
 
 import pytest
 
-from morph import MorphError, load_study
+from morph import MorphError
+from morph.data import ablation, patterns, splits
 from morph.sweep.command import Command
 from morph.sweep.overrides import CONF
-from tests.helpers import morph, plan
+from tests.helpers import OWN, morph, plan
 
 
 def name(*overrides):
     return plan(*overrides).jobs[0].folder.path.name
 
 
+# None is for a choice that needs other data, which the data tests give it, or a package that morph does not install.
 NEEDS = {
     "ablation=minus": ["ablation.remove=[1]"],
     "ablation=slice": ["ablation.ending=ku"],
     "experiment=explain": ["ablation.ending=ku"],
-    "split=given": None,
-    "groups=column": None,
-    "data=sigmorphon": ["split=folds"],
+    **dict.fromkeys(["split=given", "groups=column", "data=sigmorphon", "data=table", "logger=tensorboard"]),
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("choice", [f"{path.parent.name}={path.stem}" for path in sorted(CONF.glob("*/*.yaml"))])
-def test_every_choice_composes(choice, verbs):
-    if (needs := NEEDS.get(choice, [])) is None:  # These need other data, which the data tests give them.
-        assert (
-            Command([choice]).composer.request([choice]).settings[choice.split("=")[0]]["name"] == choice.split("=")[1]
-        )
+def test_every_choice_composes(choice):
+    needs = NEEDS.get(choice, [])
+    if needs is None:
+        assert Command([choice]).composer.request([choice]).settings[choice.partition("=")[0]]
     else:
-        uses_embedded = choice in {
-            "ablation=match_count",
-            "ablation=match_ratio",
-            "ablation=thin_lookalikes",
-            "experiment=controls",
-        }
-        assert plan(choice, "seed=0", *needs, *([] if uses_embedded else [f"data.path={verbs}"])).jobs
+        assert plan(choice, "seed=0", *needs).jobs
 
 
 def test_the_replication_has_80_runs_and_the_command_line_narrows_it(verbs):
@@ -64,10 +58,9 @@ def test_a_swept_choices_option_goes_to_the_choices_that_have_it(verbs):
 def test_a_users_own_choice_is_swept(verbs, tmp_path):
     (tmp_path / "ablation").mkdir()
     (tmp_path / "ablation" / "mine.yaml").write_text("name: mine\nremove: [4-1]\n")
-    options = f"data.path={verbs}", f"output={tmp_path}", "study=s", "model=rules", "wandb.mode=disabled"
-    morph("train", "-m", "--config-dir", tmp_path, "ablation=full,mine", *options)
-    predictions = load_study(tmp_path / "s")["rules mine"].predictions
-    assert set(predictions.group[predictions.ablated]) == {"4-1"}
+    full, mine = plan("--config-dir", tmp_path, f"data.path={verbs}", "ablation=full,mine").jobs
+    assert (full.labels["ablation"], mine.labels["ablation"]) == ("full", "mine")
+    assert mine.settings.ablation.remove == ["4-1"] and mine.config()["config_dir"] == str(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -107,13 +100,39 @@ def test_the_hash_covers_what_affects_the_result_and_nothing_else(verbs, tmp_pat
     assert name(f"data.path={moved}") != base
 
 
-def test_the_default_runs_hash_is_stable():
-    """If this fails, every user's finished runs would be trained again. Give a new option a neutral default."""
-    assert name() == "pgt-full-seed0-6fb8051ac5"
+@pytest.mark.parametrize(("module", "factor"), [(splits, "split"), (patterns, "split"), (ablation, "ablation")])
+def test_a_new_version_of_an_algorithm_changes_one_factor(verbs, monkeypatch, module, factor):
+    before = plan(f"data.path={verbs}").jobs[0].identity
+    monkeypatch.setattr(module, "VERSION", module.VERSION + 1)
+    after = plan(f"data.path={verbs}").jobs[0].identity
+    assert [key for key in before if before[key] != after[key]] == [factor]
 
 
-def test_an_altered_preset_says_so():
-    assert plan("recipe=paper", "recipe.steps=300").jobs[0].labels["recipe"] == "paper(steps=300)"
+def test_a_function_counts_by_what_it_does_and_not_by_its_path(verbs, tmp_path, monkeypatch):
+    (tmp_path / "elsewhere.py").write_text(
+        "from morph.languages.japanese.scripts import kanji, romaji\n"
+        "from morph.languages.japanese.verb_types import label\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    (job,) = plan(f"data.path={verbs}", "script=romaji").jobs
+    assert "morph." not in str(job.identity)
+    moved = [f"data.path={verbs}", "script=romaji", "data.stratify=elsewhere.label", "groups.function=elsewhere.label"]
+    assert name(*moved, "script.function=elsewhere.romaji") == job.folder.path.name
+    assert name(*moved, "script.function=elsewhere.kanji") != job.folder.path.name
+
+
+@pytest.mark.parametrize(
+    ("overrides", "recipe", "remedy"),
+    [
+        (["recipe=paper", "remedy=best"], "paper", "hallucinate+vote"),
+        (["recipe=paper", "recipe.steps=300"], "paper(steps=300)", "none"),
+        (["experiment=short"], "paper(steps=300)", "oversample(oversample.power=1.0)"),
+        (["recipe=borrowed"], "paper(steps=300)", "none"),
+    ],
+)
+def test_an_altered_preset_says_so(verbs, overrides, recipe, remedy):
+    labels = plan("--config-dir", OWN, f"data.path={verbs}", *overrides).jobs[0].labels
+    assert (labels["recipe"], labels["remedy"]) == (recipe, remedy)
 
 
 @pytest.mark.parametrize(

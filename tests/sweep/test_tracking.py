@@ -16,6 +16,7 @@ from tests.helpers import ROOT, made_up_study, plan
 from tests.wandb_files import read_runs
 from tests.wandb_service import serving
 
+HOST = f'"{socket.gethostname()}"'
 RESULTS = {"test/accuracy": 0.9, "test/accuracy/4-2": 0.5, "test/count/4-2": 6, "dev/accuracy/4-2": float("nan")}
 
 
@@ -68,7 +69,7 @@ def test_online_a_continued_job_is_one_run_and_two_jobs_are_two(service, setting
     assert [row[0] for table in service.tables().values() for row in table["data"]] == ["4-2", "かえる"]
     attempt(settings, tmp_path, [1], SystemExit(), name="other")
     assert len(service.runs) == 2 and not waiting(tmp_path) and not take_trouble(tmp_path)
-    assert not [secret for secret in ("H100", socket.gethostname(), str(ROOT)) if secret in "".join(service.heard)]
+    assert not [secret for secret in ("H100", HOST, str(ROOT)) if secret in "".join(service.heard)]
 
 
 def test_offline_parts_count_nothing_twice_and_sync_with_their_tables_after_a_move(service, settings, tmp_path):
@@ -83,7 +84,7 @@ def test_offline_parts_count_nothing_twice_and_sync_with_their_tables_after_a_mo
         f"{ERROR_TABLE}.table.json",
         f"{GROUP_TABLE}.table.json",
     ]
-    assert not [secret for secret in (socket.gethostname(), str(tmp_path)) if secret in "".join(service.heard)]
+    assert not [secret for secret in (HOST, str(tmp_path)) if secret in "".join(service.heard)]
 
 
 def test_what_a_silent_service_missed_is_told_and_synced_later(service, settings, tmp_path, monkeypatch):

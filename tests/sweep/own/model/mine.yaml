@@ -1,0 +1,3 @@
+name: mine
+_target_: own_code.Endings
+length: 2
