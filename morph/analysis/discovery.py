@@ -9,11 +9,10 @@ from rapidfuzz.distance import Levenshtein
 
 from morph.analysis import dull_causes, slice_findings
 from morph.analysis.conditions import Condition
-from morph.analysis.evidence import Evidence
+from morph.analysis.evidence import Evidence, Pick
 from morph.analysis.explain_command import explain_command, slice_overrides
 from morph.analysis.findings import Finding
 from morph.analysis.rates import group_rates
-from morph.analysis.slice_search import Candidate
 from morph.analysis.statistics import ALPHA
 from morph.data.patterns import change
 
@@ -49,19 +48,18 @@ def discover(condition: Condition) -> list[dict[str, Any]]:
 
 def find_slices(evidence: Evidence) -> list[dict[str, Any]]:
     """Each slice's row of the table, and its words' `rows` in the lexicon."""
-    found = [_described(evidence, *pick) for pick in evidence.slices(evidence.searched)]
+    found = [_described(evidence, pick) for pick in evidence.picks(evidence.searched)]
     found = [row for row in found if row["p_corrected"] < ALPHA and row["disparity_ratio"] > 1]
     half = evidence.picking_half
-    picks = evidence.slices(evidence.searched & half, significant=False) if found and half is not None else []
+    picks = evidence.picks(half, significant=False) if found and half is not None else []
     return [
         {"condition": evidence.condition.name, "rank": rank, **row, **_confirmation(evidence, row["rows"], picks)}
         for rank, row in enumerate(found, 1)
     ]
 
 
-def _described(evidence: Evidence, candidate: Candidate, expected: np.ndarray) -> dict[str, Any]:
-    condition, chosen = evidence.condition, evidence.words.slice(candidate.conditions)
-    members = evidence.words.members(candidate.conditions)
+def _described(evidence: Evidence, pick: Pick) -> dict[str, Any]:
+    condition, chosen, members = evidence.condition, pick.slice, pick.members
     rows, tested = evidence.rows[members], condition.retained
     sides = np.where(tested.row.isin(rows), "inside", "outside")
     measured = group_rates(tested.assign(group=sides), ["inside", "outside"]).to_dict("records")[0]
@@ -73,9 +71,9 @@ def _described(evidence: Evidence, candidate: Candidate, expected: np.ndarray) -
     if is_group:
         p = max(p, group_rates(tested, sorted(set(groups))).set_index("group").p_corrected[group])
 
-    errors, expected_errors = measured["errors"], evidence.trials[members] @ expected[members]
+    errors, expected_errors = measured["errors"], evidence.trials[members] @ pick.expected[members]
     suspect_errors = evidence.suspect[members].sum()
-    mistakes = _typical_mistakes(condition, evidence.rows[members & evidence.searched])
+    mistakes = _typical_mistakes(condition, evidence.rows[members & pick.left])
     return {
         "description": chosen.describe(),
         **{field: value if isinstance(value, str) else "; ".join(value) for field, value in chosen._asdict().items()},
@@ -85,7 +83,7 @@ def _described(evidence: Evidence, candidate: Candidate, expected: np.ndarray) -
         "excess": errors - expected_errors,
         "suspect_errors": int(suspect_errors),
         "suspect": bool(suspect_errors > errors / 2),
-        "p_corrected": max(p, candidate.p_corrected),
+        "p_corrected": max(p, pick.p_corrected),
         "examples": "; ".join(
             f"{m.lemma} → {m.gold} (the model wrote {m.prediction or 'nothing'})" for m in mistakes.itertuples()
         ),
@@ -122,17 +120,17 @@ def _majority(condition: Condition, rows: np.ndarray, tags: str) -> str:
     return ""
 
 
-def _confirmation(evidence: Evidence, rows: np.ndarray, picks: list[tuple[Candidate, np.ndarray]]) -> dict[str, Any]:
+def _confirmation(evidence: Evidence, rows: np.ndarray, picks: list[Pick]) -> dict[str, Any]:
     """Whether half of the folds alone pick the same class, and it then fails in the other half too."""
     half = evidence.picking_half
     result = {"confirmed": "" if half is None else "no", "held_out_items": np.nan, "held_out_errors": np.nan}
     if half is None:
         return result
-    others, members = evidence.searched & ~half, np.isin(evidence.rows, rows)
-    for pick, _ in picks:
-        picked = evidence.words.members(pick.conditions)
-        held_out = picked & others
-        if _jaccard(picked, members) >= _SAME_CLASS and held_out.any():
+    members = np.isin(evidence.rows, rows)
+    for pick in picks:
+        others = pick.left & ~half
+        held_out = pick.members & others
+        if _jaccard(pick.members, members) >= _SAME_CLASS and held_out.any():
             return {
                 "confirmed": "yes" if evidence.p(held_out, evidence.fitted(others).expected) < ALPHA else "no",
                 "held_out_items": int(evidence.trials[held_out].sum()),

@@ -1,14 +1,16 @@
 """A condition's errors, word by word, with the dull causes that a slice must outdo."""
 
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from morph.analysis import dull_causes
 from morph.analysis.conditions import Condition, Lexicon
-from morph.analysis.slice_search import Candidate, Errors, Words
+from morph.analysis.slice_search import Errors, Words
 from morph.analysis.statistics import ALPHA, binomial_p
 from morph.data.examples import Example
+from morph.data.slices import Slice
 
 _MOST_SLICES = 5
 _NEARLY_ALL = 0.9
@@ -25,6 +27,16 @@ def _words(lexicon: Lexicon, rows: tuple[int, ...]) -> Words:
 def _slips(lexicon: Lexicon) -> dull_causes.Slips:
     items = lexicon.items
     return dull_causes.Slips([Example(*word) for word in zip(items.lemma, items.gold, items.tags, strict=True)])
+
+
+class Pick(NamedTuple):
+    """A slice that the search picked. Each array has an entry for every tested word."""
+
+    slice: Slice
+    p_corrected: float
+    members: np.ndarray
+    left: np.ndarray  # The words that neither a gap in training nor an earlier pick accounts for.
+    expected: np.ndarray
 
 
 class Evidence:
@@ -71,21 +83,21 @@ class Evidence:
             expected[members] = self.wrong[members].mean()
         return Errors(self.wrong, expected)
 
-    def slices(self, among: np.ndarray, significant: bool = True) -> list[tuple[Candidate, np.ndarray]]:
-        """The best slice, then the best among the words left, and so on; each with every word's expected errors."""
-        found: list[tuple[Candidate, np.ndarray]] = []
+    def picks(self, among: np.ndarray, significant: bool = True) -> list[Pick]:
+        """The best slice `among` some words, then the best among those that it leaves, and so on."""
+        found, left = [], self.searched
         for _ in range(_MOST_SLICES):
-            if not self.wrong[among].any():
+            if not self.wrong[among & left].any():
                 break
-            errors = self.fitted(among)
-            best = self.words.best(errors, among, significant)
+            errors = self.fitted(among & left)
+            best = self.words.best(errors, among & left, significant)
             if best is None:
                 break
             members = self.words.members(best.conditions)
-            among = among & ~members
             missed = self.wrong * members
             if all(missed @ marks < _NEARLY_ALL * missed.sum() for marks in self.unseen.values()):
-                found.append((best, errors.expected))
+                found.append(Pick(self.words.slice(best.conditions), best.p_corrected, members, left, errors.expected))
+            left = left & ~members
         return found
 
     @cached_property
