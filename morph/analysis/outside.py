@@ -135,8 +135,8 @@ def _predictions(entry: Entry, data: OutsideData, outcomes: dict[str, _Outcome])
 
 def store(made: Sequence[OutsideRun], directory: Path) -> list[Path]:
     """Write the runs in place of those that an earlier `score` left in `directory`, and return their folders."""
-    for config in directory.glob(f"*/{runs.CONFIG}"):
-        _remove_if_outside(RunFolder(config.parent))
+    for path in list(directory.glob(f"*/{runs.CONFIG}")):
+        _remove_if_outside(RunFolder(path.parent))
     paths = []
     for config, files, notes in made:
         labels, identity = config["labels"], config["identity"]

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from morph.data.cells import clean
-from morph.data.columns import NAMES, Columns, header_key, is_number
+from morph.data.columns import Columns, is_number
 from morph.data.examples import UNKNOWN_TEXT, Example
+from morph.data.header import NAMES, header_key
 from morph.data.options import ReadOptions
 from morph.data.reader import Table, open_table
 

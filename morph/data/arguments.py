@@ -20,5 +20,5 @@ def add_read_arguments(parser: argparse.ArgumentParser, file: str, prefix: str =
 
 def read_options(arguments: argparse.Namespace, prefix: str = "") -> ReadOptions:
     """What was given for the options that `add_read_arguments` added with this prefix."""
-    values = (getattr(arguments, prefix.replace("-", "_") + name) for name in ("encoding", "sheet", "columns"))
-    return ReadOptions(*values, prefix=f"--{prefix}")
+    given = {name: getattr(arguments, prefix.replace("-", "_") + name) for name in ("encoding", "sheet", "columns")}
+    return ReadOptions(**given, prefix=f"--{prefix}")

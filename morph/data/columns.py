@@ -3,37 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 from rapidfuzz import fuzz
 
 from morph.common.errors import MorphError
 from morph.data.cells import IMPLIED_HEADER, Row
+from morph.data.header import NAMES, find_header, header_key, usual_width
 from morph.data.options import ReadOptions
 from morph.data.tags import looks_like_tags, plainly_tags
 
-# For each role, the header names that mean it. Its own name outranks the others.
-NAMES = {
-    "lemma": ("lemma", "lemmas", "source", "src", "input", "infinitive", "dictionary_form", "base_form", "base", "verb",
-              "word", "辞書形", "基本形"),
-    "form": ("form", "gold", "forms", "target", "tgt", "trg", "inflected_form", "inflected", "inflection", "gold_form",
-             "target_form", "past_tense", "past_form", "past", "reference", "expected", "過去形"),
-    "tags": ("tags", "tag", "features", "feats", "msd"),
-    "group": ("group", "verb_type", "class", "inflection_class", "subtype", "type", "category", "label"),
-    "spelling": ("spelling", "kanji"),
-    "split": ("split",),
-    "ablated": ("ablated",),
-    "prediction": ("prediction", "predictions", "predicted", "predicted_form", "pred", "answer", "response", "output",
-                   "hypothesis"),
-    "log_prob": ("log_prob", "score", "loss"),
-}  # fmt: skip
-_ROLES = {name: role for role, names in NAMES.items() for name in names}
-_HEADINGS = {*_ROLES, "singular", "plural", "present", "noun", "stem", "root"}
-_TITLE_ROWS = 20
+_HEADINGS = {*chain(*NAMES.values()), "singular", "plural", "present", "noun", "stem", "root"}
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*([eE][-+]?\d+)?|inf|nan)")
-
-
-def header_key(cell: str) -> str:
-    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", cell).casefold()).strip("_")
 
 
 def is_number(cell: str) -> bool:
@@ -52,10 +33,10 @@ class Columns:
     def __init__(self, sample: Sequence[Row], name: str, options: ReadOptions) -> None:
         self._name, self._options = name, options
         self.notes: list[str] = []
-        self.header = self._find_header(sample)
+        self.header = find_header(sample, name, options)
         self.rows = sample[sample.index(self.header) + 1 :] if self.header else sample
-        self.width = len(self.header.raw) if self.header else _usual([len(row.raw) for row in sample])
-        self.least_width = min(self.width, _usual([len(row.cells) for row in self.rows]))
+        self.width = len(self.header.raw) if self.header else usual_width([len(row.raw) for row in sample])
+        self.least_width = min(self.width, usual_width([len(row.cells) for row in self.rows]))
         self.in_use = [c for c in range(self.width) if self.values(c) or (self.header and self.header.cell(c))]
         # Several columns for one role matter only to a command that reads that role.
         self._candidates = self._mapped()
@@ -106,34 +87,6 @@ class Columns:
     def error(self, message: str) -> MorphError:
         first = self.header or self.rows[0]
         return MorphError(f"{self._name}:{first.line or 1}: {message}")
-
-    def _find_header(self, sample: Sequence[Row]) -> Row | None:
-        """Only narrower rows above a header are titles, so a word in the data never hides the rows before it."""
-        widest_title = 0
-        for row in sample[:_TITLE_ROWS]:
-            if self._is_header(row, is_lone=len(row.cells) == 1 and _usual([len(r.cells) for r in sample]) == 1):
-                if len(row.cells) > widest_title:
-                    return row
-                if len(row.cells) > 1 and not self._options.columns:
-                    raise MorphError(
-                        f"{self._name}:{row.line}: this looks like a header, but the rows above it look like data; "
-                        f"remove it or them, or if it is data too, give {self._options.mapping(lemma=1, form=2)}"
-                    )
-            widest_title = max(widest_title, len(row.cells))
-        if names := [column for column in self._options.columns.values() if isinstance(column, str)]:
-            raise MorphError(f"{self._name}:{sample[0].line}: no header row names {', '.join(map(repr, names))}")
-        return None
-
-    def _is_header(self, row: Row, is_lone: bool) -> bool:
-        """Header names are English words too, so it takes two roles: `form, forms` stays data."""
-        keys = {header_key(cell) for cell in row.cells}
-        if names := {header_key(column) for column in self._options.columns.values() if isinstance(column, str)}:
-            return names <= keys
-        if row.line == IMPLIED_HEADER:
-            return True
-        if is_lone:
-            return keys <= {"lemma", "prediction"} and not self._options.columns
-        return len({_ROLES[key] for key in keys if key in _ROLES}) > 1
 
     def _mapped(self) -> dict[str, list[int]]:
         option, found = self._options.name("columns"), {}
@@ -209,11 +162,6 @@ class Columns:
             raise self.error(f"{refusal}; if it is a word, give {numbers}")
         if any(foreign) or not are_related(*words):
             self.notes.append(f"{self._name}:{first.line}: {' → '.join(words)} is read as a word, not as a header")
-
-
-def _usual(widths: Sequence[int]) -> int:
-    """The commonest, and of two as common the greater."""
-    return max(set(widths), key=lambda width: (widths.count(width), width), default=0)
 
 
 def _kinds(text: str) -> set[tuple[str, bool]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from morph.common.errors import MorphError
 from morph.data.cells import Row, read_rows
-from morph.data.columns import header_key
+from morph.data.header import header_key
 from morph.data.options import ReadOptions
 
 FULL = "full"

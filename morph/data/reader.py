@@ -66,6 +66,7 @@ class Table:
         """
         if unread := [self.columns.title(column) for column in self.columns.in_use if column not in columns]:
             self.notes.append(f"{self.name}: not read: {', '.join(unread)}")
+        # Only these must be text: a further column may well hold dates, and `ablated` truth values.
         words = {*columns} - {*self.columns.unclaimed(), self.columns.of("ablated")}
         for row in self._body():
             if not (row.cells or blanks):

@@ -17,7 +17,7 @@ _KANA = {"Hiragana", "Katakana", "CJK Symbols and Punctuation"}
 _SAMPLE_BYTES = 1 << 20
 
 # Marks bytes that cannot be decoded, so that their line can be named. U+FFFD would not do: systems predict it.
-codecs.register_error("morph.nul", lambda error: ("\0", error.end))  # type: ignore[attr-defined]
+codecs.register_error("morph.nul", lambda error: ("\0", error.end))
 
 
 def read_lines(stream: BinaryIO, name: str, options: ReadOptions) -> Iterator[str]:

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from morph import diagnose, load_study, score
+from morph import audit, diagnose, load_study, score
 from morph.common.errors import MorphError
 from morph.reporting import publish
 from tests.helpers import write_rows
@@ -131,3 +131,12 @@ def test_a_bad_manifest_is_refused_before_anything_is_written(run, tmp_path, row
     with pytest.raises(MorphError, match=message):
         run({"g": ["ban|banned"], "h": ["dim|dimmed"], "m": rows}, "--manifest", "m")
     assert not (tmp_path / "report").exists()
+
+
+def test_audit_lists_every_row_with_no_form_and_goes_on(tmp_path, monkeypatch, capsys):
+    rows = [("ban", "banned", "V;PST"), ("hop", "", "V;PST"), ("ban", "bant", "PST;V"), ("rip", "", "V;PST")]
+    monkeypatch.setattr(sys, "argv", ["audit", str(write_rows(tmp_path / "f", rows))])
+    audit.main()
+    printed = capsys.readouterr().out.replace(str(tmp_path / "f"), "f")
+    assert "rows with no form: 2\n  f:2: hop [V;PST]\n  f:4: rip [V;PST]" in printed
+    assert "1 tag bundles" in printed and "conflicts: 1" in printed
