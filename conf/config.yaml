@@ -8,7 +8,7 @@ defaults:
   - remedy: none
   - trainer: default
   - callbacks: none
-  - logger: none
+  - logger: wandb
   - experiment: null
   - override hydra/sweeper: grid
   - override hydra/launcher: local

@@ -6,7 +6,8 @@ from importlib import import_module
 _HOMES = {
     "Example": "morph.data.examples",
     "Hypothesis": "morph.data.examples",
-    "Inflector": "morph.models.inflector",
+    "Inflector": "morph.learners.inflector",
+    "InflectionModule": "morph.training.module",
     "MorphError": "morph.common.errors",
     "contrast": "morph.analysis.contrasts",
     "diagnose": "morph.analysis.diagnosis",

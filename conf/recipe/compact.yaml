@@ -1,40 +1,38 @@
-# Small and quick. What is null is set from the unablated training set, by the sizes at the bottom.
+# Small, and trained until it fits. What is null is set from the unablated training set, by the sizes at the bottom.
 name: compact
 layers: null
 width: null
 feedforward: null
-heads: null
+heads: 4
 dropout: null
-batch_size: 64
+batch_size: 128
 steps: null
-learning_rate: null
+learning_rate: 0.005
+optimizer: muon
 beta2: 0.98
-weight_decay: 0.2
+weight_decay: 0.0
 warmup_steps: 80
 schedule: linear
 label_smoothing: 0.1
 clip: 1.0
 position_shift: 4
-evaluations: 4
+evaluations: 8
+selection: fit
 
 one_cell: # One tag bundle, as in the Japanese past tense.
   layers: 1
-  width: 48
-  feedforward: 96
-  heads: 2
+  width: 64
+  feedforward: 128
   dropout: 0.0
-  learning_rate: 0.006
-  epochs: 9
-  fewest_steps: 700
-  most_steps: 6000
+  epochs: 40
+  fewest_steps: 1000
+  most_steps: 30000
 
 paradigm: # Several tag bundles.
   layers: 2
   width: 96
   feedforward: 256
-  heads: 4
   dropout: 0.1
-  learning_rate: 0.002
-  epochs: 13
-  fewest_steps: 1500
+  epochs: 20
+  fewest_steps: 1000
   most_steps: 5000

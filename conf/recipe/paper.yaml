@@ -8,6 +8,7 @@ dropout: 0.3
 batch_size: 400
 steps: 20000
 learning_rate: 0.001
+optimizer: adamw
 beta2: 0.98
 weight_decay: 0.0
 warmup_steps: 4000
@@ -16,3 +17,4 @@ label_smoothing: 0.1
 clip: 1.0
 position_shift: 0
 evaluations: 50
+selection: dev

@@ -1,114 +1,166 @@
-"""One run, from data to stored predictions."""
+"""One run, from data to stored predictions. It is the same for every learner."""
 
-import math
 import platform
+import random
 import time
-from collections.abc import Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from importlib import metadata
 from typing import Any
 
+import numpy as np
 import torch
 
 from morph import runs
-from morph.common import storage
 from morph.common.errors import MorphError
+from morph.common.storage import is_missing, tsv_lines
 from morph.data.dataset import Dataset, content_digest, load, prepare
-from morph.data.examples import Example
-from morph.models import checkpoint
-from morph.models.interface import Hypothesis, Model
-from morph.sweep.devices import uses_bf16
+from morph.data.examples import Corpus, Example, Hypothesis, RightForms
+from morph.data.submission import exact_matches, submission_text
+from morph.learners import remedies
+from morph.learners.stored import Unstorable, save_model
+from morph.networks.devices import uses_bf16
+from morph.networks.vocabulary import Vocabulary
 from morph.sweep.plan import Job
 from morph.sweep.tracking import ERROR_TABLE, Tracker
-from morph.training.datamodule import InflectionData
-from morph.training.fit import fit
+from morph.training.answers import ask, best_forms, fitted
+from morph.training.context import Run
 from morph.training.metrics import InflectionMetrics
+from morph.training.recipe import sized
 
-_PACKAGES = (
-    "morph-inflection",
-    "torch",
-    "pytorch-lightning",
-    "torchmetrics",
-    "hydra-core",
-    "numba",
-    "numpy",
-    "scipy",
-    "wandb",
-)
-_CPU_CHUNK, _GPU_CHUNK = 400, 10_000
+_PACKAGES = ("morph-inflection", "torch", "pytorch-lightning", "torchmetrics", "hydra-core", "numpy", "scipy", "wandb")
+_RESULTS = (runs.MODEL, runs.ITEMS, runs.PREDICTIONS, runs.CURVES, runs.SUBMISSION, runs.METRICS)
 
 
 def run(job: Job, device: torch.device, tracker: Tracker) -> None:
-    started, settings, folder = time.monotonic(), job.settings, job.folder.path
+    started, settings = time.monotonic(), job.settings
     corpus = load(settings.data)
     if content_digest(corpus) != job.identity["data"]["content"]:
         raise MorphError(f"{settings.data.path} changed after the sweep began")
     dataset = prepare(corpus, settings)
-    data = InflectionData(dataset, settings)
+    context = make_context(job, dataset, device, tracker)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Experiment logs directory .* is not empty")  # It is the run's folder.
+        model = _fit(job, dataset, context)
 
-    def report(step: int, metrics: dict[str, float]) -> None:
-        job.folder.set_status(step=step, steps=data.recipe.steps)
-        tracker.log({"step": step, **metrics})
+        train, dev, test = (dataset.part(split) for split in ("train", "dev", "test"))
+        answers = [ranked[0] for ranked in ask(model, test)]
+        metrics = _metrics("dev", best_forms(model, dev), dev, dataset)
+        metrics |= _metrics("test", [answer.form for answer in answers], test, dataset)
+        for logger in context.loggers:
+            defined = {name: value for name, value in metrics.items() if not is_missing(value)}
+            logger.log_metrics(defined, context.facts.get("training", {}).get("steps", 0))
+            logger.finalize("success")
 
+    fitted_items = {example.item for example, is_fitted in zip(train, fitted(model, train), strict=True) if is_fitted}
+    rows = _prediction_rows(test, answers, dataset)
+    files = {
+        runs.ITEMS: tsv_lines([runs.ITEM_COLUMNS, *dataset.item_rows(fitted_items)]),
+        runs.PREDICTIONS: _predictions_text(rows, test, answers, None if settings.script.function else corpus),
+    }
+    if context.curves:
+        files[runs.CURVES] = tsv_lines([runs.CURVE_COLUMNS, *context.curves])
+    if corpus.covered:
+        files[runs.SUBMISSION] = submission_text(corpus, best_forms(model, corpus.covered))
+    try:
+        save_model(job.folder.path / runs.MODEL, model, sorted({example.tags for example in train}))
+    except Unstorable as error:
+        context.note(f"the predictions are stored, but not the model: {error}")
+
+    facts = {name: value for name, value in context.facts.items() if value}
+    facts["provenance"] = _provenance(job, context)
+    tracker.update_config(facts)
+    facts["training"] = facts["training"] | {"seconds": round(time.monotonic() - started, 1)}
+    job.folder.finish(files, facts | {"metrics": metrics, "notes": dataset.notes + context.notes})
+    tracker.log(metrics)
+    right_forms = RightForms(dataset.written)
+    is_right = (right_forms.accepts(e.lemma, e.tags, answer.form) for e, answer in zip(test, answers, strict=True))
+    errors = [row for row, right in zip(rows, is_right, strict=True) if not right]
+    tracker.log_table(ERROR_TABLE, runs.PREDICTION_COLUMNS, errors)
+
+
+def make_context(job: Job, dataset: Dataset, device: torch.device, tracker: Tracker) -> Run:
+    settings, unablated = job.settings, dataset.part("train", ablate=False)
+    recipe = sized(settings.recipe, unablated)
+
+    def track(step: int, metrics: Mapping[str, float]) -> None:
+        job.folder.set_status(step=min(step, recipe.steps), steps=recipe.steps)
+        tracker.log({**metrics, "step": step})
+
+    return Run(
+        seed=settings.seed,
+        replicate=settings.replicate,
+        folder=job.folder.path,
+        device=device,
+        recipe=recipe,
+        vocabulary=Vocabulary.of(unablated),
+        growth=max(0, *(len(example.form) - len(example.lemma) for example in unablated)),
+        bf16=uses_bf16(settings.precision, device, recipe.width),
+        trainer=settings.trainer,
+        callbacks=settings.build_callbacks(),
+        loggers=settings.build_loggers(job.folder.path),
+        track=track,
+    )
+
+
+def _fit(job: Job, dataset: Dataset, context: Run) -> Any:
+    settings, train, dev = job.settings, dataset.part("train"), dataset.part("dev")
+    for name in _RESULTS:
+        (context.folder / name).unlink(missing_ok=True)  # From an attempt that was cut short.
+    chosen, draws = remedies.build(settings.remedy).values(), np.random.default_rng(settings.seed)
+    resampled = train + [example for remedy in chosen for example in remedy.resample(train, draws)]
+    # Workers are reused, so a learner that seeds nothing would otherwise depend on the runs before it.
+    for seed_library in (random.seed, np.random.seed, torch.manual_seed):
+        seed_library(settings.seed)
     torch.set_num_threads(settings.threads)
     torch.set_flush_denormal(True)
-    bf16 = uses_bf16(settings.precision, device, data.recipe.width)
     try:
-        model, facts = fit(data, device, bf16, folder / runs.RESUME, report)
+        model = settings.build_learner().fit(resampled, list(dev), context)
     finally:
         torch.set_flush_denormal(False)
-
-    test = dataset.part("test")
-    metrics = _score("dev", _best(model, data.dev), data.dev, data, dataset)
-    metrics |= _score("test", predictions := _best(model, test), test, data, dataset)
-    rows = [
-        (e.item, e.lemma, e.tags, e.form, best.form, e.group, e.item in dataset.ablated, best.log_prob)
-        for e, best in zip(test, predictions, strict=True)
-    ]
-    fitted = _fitted(model, data.train, _GPU_CHUNK if device.type == "cuda" else _CPU_CHUNK)
-    checkpoint.save_model(folder / runs.MODEL, model, sorted({example.tags for example in data.train}))
-    storage.write(folder / runs.ITEMS, storage.tsv_lines([runs.ITEM_COLUMNS, *dataset.item_rows(fitted)]))
-    storage.write(folder / runs.PREDICTIONS, storage.tsv_lines([runs.PREDICTION_COLUMNS, *rows]))
-    if corpus.covered:
-        answers = zip(corpus.covered, _best(model, corpus.covered), strict=True)
-        storage.write(folder / runs.SUBMISSION, storage.tsv_lines((e.lemma, e.tags, best.form) for e, best in answers))
-    provenance = _provenance(job, device, bf16)
-    training = facts | {"examples": len(data.resampled), "seconds": round(time.monotonic() - started, 1)}
-    storage.write_json(
-        folder / runs.METRICS,
-        {"metrics": metrics, "training": training, "provenance": provenance, "notes": dataset.notes},
-    )
-    tracker.update_config({"provenance": provenance, "training": facts})
-    tracker.log(metrics)
-    tracker.log_table(ERROR_TABLE, runs.PREDICTION_COLUMNS, [row for row in rows if row[3] != row[4]])
+    if not callable(getattr(model, "predict", None)):
+        raise MorphError(f"fit must return a model with a method predict(examples, beam), not {model!r:.80}")
+    if isinstance(model, torch.nn.Module):
+        model.eval()
+    for name in _RESULTS:
+        if (context.folder / name).exists():
+            (context.folder / name).replace(context.folder / f"learner-{name}")
+            raise MorphError(f"the learner wrote {name} in the run's folder; that name is morph's, so choose another")
+    context.facts["training"] = context.facts.get("training", {}) | {"examples": len(resampled)}
+    for remedy in chosen:
+        model = remedy.wrap(model, train, dev)
+    return model
 
 
-def _best(model: Model, examples: Sequence[Example]) -> list[Hypothesis]:
-    best = [ranked[0] for ranked in model.predict([Example(e.lemma, tags=e.tags) for e in examples])]
-    if any(math.isnan(hypothesis.log_prob) for hypothesis in best):
-        raise MorphError("training diverged to NaN; lower recipe.learning_rate")
-    return best
-
-
-def _fitted(model: Model, train: list[Example], size: int) -> set[str]:
-    """The training items that the model gets right. All at once, they would set a small run's peak memory."""
-    by_length = sorted(train, key=lambda example: len(example.lemma))
-    chunks = (by_length[start : start + size] for start in range(0, len(train), size))
-    return {e.item for part in chunks for e, best in zip(part, _best(model, part), strict=True) if best.form == e.form}
-
-
-def _score(
-    split: str, predictions: list[Hypothesis], examples: list[Example], data: InflectionData, dataset: Dataset
-) -> dict[str, float]:
-    metric = InflectionMetrics(data.groups)
-    metric.update([best.form for best in predictions], examples, dataset.ablated)
+def _metrics(split: str, forms: list[str], examples: list[Example], dataset: Dataset) -> dict[str, float]:
+    metric = InflectionMetrics({example.group for example in dataset.examples}, RightForms(dataset.written))
+    metric.update(forms, examples, dataset.ablated)
     return {f"{split}/{name}": value for name, value in metric.compute().items()}
 
 
-def _provenance(job: Job, device: torch.device, bf16: bool) -> dict[str, Any]:
+def _prediction_rows(test: list[Example], answers: list[Hypothesis], dataset: Dataset) -> list[tuple[object, ...]]:
+    return [
+        (e.item, e.lemma, e.tags, e.form, answer.form, e.group, e.item in dataset.ablated, answer.log_prob)
+        for e, answer in zip(test, answers, strict=True)
+    ]
+
+
+def _predictions_text(
+    rows: Sequence[tuple[object, ...]], test: list[Example], answers: list[Hypothesis], corpus: Corpus | None
+) -> str:
+    """With the `corpus` that the words are written as in, also how a shared task's scorer would count each row."""
+    if corpus is None:
+        return tsv_lines([runs.PREDICTION_COLUMNS, *rows])
+    exact = exact_matches(corpus, test, [answer.form for answer in answers])
+    header = (*runs.PREDICTION_COLUMNS, "exact", "exact_nfc")
+    return tsv_lines([header, *((*row, *counts) for row, counts in zip(rows, exact, strict=True))])
+
+
+def _provenance(job: Job, context: Run) -> dict[str, Any]:
     versions = {name: found.version for name in _PACKAGES for found in metadata.distributions(name=name)}
     return {
         "data": job.identity["data"]["content"],
-        "device": torch.cuda.get_device_name(device) if device.type == "cuda" else "cpu",
-        "precision": "bf16" if bf16 else "fp32",
+        "device": torch.cuda.get_device_name(context.device) if context.device.type == "cuda" else "cpu",
+        "precision": "bf16" if context.bf16 else "fp32",
         "versions": {"python": platform.python_version(), **versions},
     }

@@ -1,1 +1,1 @@
-"""From a command line to finished run folders."""
+"""The Lightning side: the module, the DataModule, the step and the metric."""

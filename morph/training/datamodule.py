@@ -1,61 +1,51 @@
 """A run's data, as Lightning wants it. One Lightning epoch is the stretch of steps between two evaluations."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pytorch_lightning as lightning
 import torch
 
-from morph.data.dataset import Dataset
 from morph.data.examples import Example
-from morph.learners import remedies
-from morph.models.vocabulary import Vocabulary
-from morph.sweep.settings import Settings
-from morph.training.batching import Batch, Batches
-from morph.training.recipe import sized
+
+
+@dataclass
+class Loader:
+    """The batches with these numbers."""
+
+    batch: Callable[[int], Any]
+    numbers: range
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.batch, self.numbers)
 
 
 class InflectionData(lightning.LightningDataModule):
-    def __init__(self, dataset: Dataset, settings: Settings) -> None:
+    """A step's batch depends on its number alone, so a resumed run sees what an unbroken one would."""
+
+    def __init__(
+        self,
+        batch_of_step: Callable[[int], Any],
+        evaluation_steps: Sequence[int],
+        train: Sequence[Example],
+        dev: Sequence[Example],
+    ) -> None:
         super().__init__()
-        self.settings = settings
-        self.groups = {example.group for example in dataset.examples}
-        self.train, self.dev = dataset.part("train"), dataset.part("dev")
-        # What the conditions of a seed must share comes from before the ablation.
-        unablated = dataset.part("train", ablate=False)
-        self.vocabulary = Vocabulary.of(unablated)
-        self.recipe = sized(settings.recipe, unablated)
-        self.growth = max(0, *(len(example.form) - len(example.lemma) for example in unablated))
-        self.remedies = list(remedies.build(settings.remedy).values())
-        random = np.random.default_rng(settings.seed)
-        self.resampled = self.train + [e for remedy in self.remedies for e in remedy.resample(self.train, random)]
-        self.evaluations = min(self.recipe.evaluations, self.recipe.steps)
+        self._batch_of_step, self._evaluation_steps = batch_of_step, evaluation_steps
+        self._evaluated = [("train", train), ("dev", dev)]
 
-    def make_tensors(self, device: torch.device, hide_rare: bool, multiple: int) -> None:
-        seed = (self.settings.seed, self.settings.replicate)
-        self._batches = Batches(
-            self.resampled, self.vocabulary, self.recipe.batch_size, seed, device, hide_rare, multiple
-        )
-
-    def train_dataloader(self) -> "_Stretch":
+    def train_dataloader(self) -> Loader:
         start = self.trainer.global_step if self.trainer else 0
-        ends = (self.recipe.steps * (index + 1) // self.evaluations for index in range(self.evaluations))
-        return _Stretch(self._batches, range(start, next((end for end in ends if end > start), start)))
+        stop = min((step for step in self._evaluation_steps if step > start), default=start)
+        return Loader(self._batch_of_step, range(start, stop))
 
-    def val_dataloader(self) -> Iterator[list[Example]]:
-        return iter([self.dev])
+    def val_dataloader(self) -> Loader:
+        """Each split is one batch, with its name. A model cuts it up as suits its device."""
+        return Loader(self._evaluated.__getitem__, range(len(self._evaluated)))
 
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
-        return batch  # It was cut on the device.
-
-
-class _Stretch:
-    def __init__(self, batches: Batches, steps: range) -> None:
-        self._batches, self._steps = batches, steps
-
-    def __len__(self) -> int:
-        return len(self._steps)
-
-    def __iter__(self) -> Iterator[Batch]:
-        return map(self._batches.__getitem__, self._steps)
+        return batch  # It is text, or was cut on the device.

@@ -8,7 +8,7 @@ from torch import Tensor
 from torchmetrics import Metric
 
 from morph.analysis.statistics import disparity_ratio, share
-from morph.data.examples import Example
+from morph.data.examples import Example, RightForms
 
 
 class InflectionMetrics(Metric):
@@ -22,8 +22,9 @@ class InflectionMetrics(Metric):
     errors: Tensor
     edits: Tensor
 
-    def __init__(self, groups: Collection[str]) -> None:
+    def __init__(self, groups: Collection[str], right_forms: RightForms) -> None:
         super().__init__()
+        self._right_forms = right_forms
         self._groups = {group: index for index, group in enumerate(sorted(groups))}
         for name in ("items", "errors", "edits"):
             self.add_state(name, torch.zeros(2, len(groups), dtype=torch.long), dist_reduce_fx="sum")
@@ -31,11 +32,19 @@ class InflectionMetrics(Metric):
     def update(self, predictions: Sequence[str], examples: Sequence[Example], ablated: Collection[str] = ()) -> None:
         cells = tuple(self.items.new_tensor([(e.item in ablated, self._groups[e.group]) for e in examples]).T)
         edits = self.items.new_tensor(
-            [Levenshtein.distance(p, e.form) for p, e in zip(predictions, examples, strict=True)]
+            [
+                0 if self._right_forms.accepts(e.lemma, e.tags, form) else Levenshtein.distance(form, e.form)
+                for form, e in zip(predictions, examples, strict=True)
+            ]
         )
         self.items.index_put_(cells, torch.ones_like(edits), accumulate=True)
         self.errors.index_put_(cells, edits.clamp(max=1), accumulate=True)
         self.edits.index_put_(cells, edits, accumulate=True)
+
+    def counts(self) -> list[tuple[str, int, int]]:
+        """Each group that has items, with their number and its errors."""
+        rows = zip(self._groups, self.items.sum(0).tolist(), self.errors.sum(0).tolist(), strict=True)
+        return [(group, items, errors) for group, items, errors in rows if items]
 
     def compute(self) -> dict[str, float]:
         (items, ablated_items), (errors, ablated_errors) = self.items.tolist(), self.errors.tolist()

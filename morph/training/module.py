@@ -1,97 +1,178 @@
-"""The training step that both Transformers share."""
+"""The LightningModule that every network extends."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import pytorch_lightning as lightning
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.optim import Optimizer
+from torch.optim.lr_scheduler import LambdaLR
 
 from morph.common.errors import MorphError
-from morph.data.examples import Example, digest
-from morph.models.dropout import Dropout
-from morph.models.neural import NeuralModel
-from morph.training.batching import Batch
+from morph.data.examples import Example, Hypothesis, RightForms, digest
+from morph.training.answers import best_forms, fitted
+from morph.training.batches import batch_order
+from morph.training.context import Run
+from morph.training.datamodule import InflectionData
 from morph.training.metrics import InflectionMetrics
-from morph.training.recipe import SizedRecipe
+from morph.training.muon import Muon
+from morph.training.trainer import run_trainer
 
-Report = Callable[[int, dict[str, float]], None]
-_DROPOUT = 2
-_REPORT_STEPS = 50
-
-
-def learning_rate(recipe: SizedRecipe, step: int) -> float:
-    """For steps counted from 1."""
-    warmup, steps = max(recipe.warmup_steps, 1), recipe.steps
-    if step <= warmup:
-        return recipe.learning_rate * step / warmup
-    decay = math.sqrt(warmup / step) if recipe.schedule == "inverse_sqrt" else (steps + 1 - step) / (steps - warmup)
-    return recipe.learning_rate * decay
+_MOST_LOGGED_GROUPS = 20  # curves.tsv has them all.
 
 
 class InflectionModule(lightning.LightningModule):
-    """It keeps the weights with the best dev accuracy (the latest, on a tie) in `best`."""
+    """A network that is also a learner. A subclass writes `loss` and `decode`, and makes its layers in `build`.
 
-    def __init__(
-        self,
-        model: NeuralModel,
-        recipe: SizedRecipe,
-        groups: Collection[str],
-        seed: tuple[int, int],
-        bf16: bool,
-        report: Report,
-    ) -> None:
+    It gets the recipe's batches, optimiser, schedule and clipping, evaluations on train and dev, the choice of
+    weights, exact resuming, callbacks and loggers. `self.vocabulary` and `self.recipe` are set before `build`.
+
+        class Tagger(InflectionModule):
+            def build(self):
+                self.embedding = nn.Embedding(self.vocabulary.size, 64)
+
+            def loss(self, examples): ...          # One number, for a batch of Example.
+            def decode(self, examples, beam): ...  # For each example, a list of Hypothesis, best first.
+    """
+
+    version = 1
+    trains_network = True
+
+    def __init__(self) -> None:
         super().__init__()
-        self.model, self.network = model, model.network
-        self.recipe, self._seed, self._bf16, self._report = recipe, seed, bf16, report
-        self.dev_metrics = InflectionMetrics(groups)
-        self.best: dict[str, Any] = {"accuracy": -1.0}
-        self._losses: list[Tensor] = []
-        self._weights = list(self.network.parameters())
+        self.automatic_optimization = False  # A whole step, optimiser included, can then be replayed on a GPU.
 
-    def configure_optimizers(self) -> torch.optim.Optimizer:
-        betas = (0.9, self.recipe.beta2)
-        return torch.optim.AdamW(self._weights, betas=betas, weight_decay=self.recipe.weight_decay, fused=True)
+    def build(self) -> None:
+        """Make the layers whose size depends on the data."""
 
-    def training_step(self, batch: Batch, index: int) -> Tensor:
-        step = self.global_step
-        self.trainer.optimizers[0].param_groups[0]["lr"] = learning_rate(self.recipe, step + 1)
-        if self.on_gpu:
-            torch.cuda.manual_seed(int(digest(*self._seed, step), 16))
-        dropout = Dropout(self.recipe.dropout, (*self._seed, _DROPOUT, step))
-        # Shifted positions (Kiyono et al. 2021) keep a model from ending long words where most words end.
-        source = batch.source._replace(shift=step % (self.recipe.position_shift + 1))
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bf16):
-            loss = self.network.loss(source, batch.target, dropout, self.recipe.label_smoothing) / batch.symbols
-        self._losses.append(loss.detach())
-        return loss
+    def loss(self, examples: Any) -> Tensor:
+        """The mean loss of a training batch."""
+        raise MorphError(f"{type(self).__name__} needs a method loss(examples)")
 
-    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
-        torch.nn.utils.clip_grad_norm_(self._weights, self.recipe.clip, foreach=True)
+    def decode(self, examples: Sequence[Example], beam: int) -> list[list[Hypothesis]]:
+        """For each example, up to `beam` forms, best first. It is called in eval mode, without gradients."""
+        raise MorphError(f"{type(self).__name__} needs a method decode(examples, beam)")
 
-    def on_train_batch_end(self, outputs: Any, batch: Batch, index: int) -> None:
-        # Reading a loss waits for a GPU, so it is done seldom.
-        if self.global_step % _REPORT_STEPS == 0 or index + 1 == self.trainer.num_training_batches:
-            loss, self._losses = torch.stack(self._losses).mean().item(), []
-            if not (math.isfinite(loss) and torch.nn.utils.get_total_norm(self._weights).isfinite()):
-                raise MorphError(f"training diverged to NaN by step {self.global_step}; lower recipe.learning_rate")
-            rate = learning_rate(self.recipe, self.global_step)
-            self._report(self.global_step, {"train/loss": loss, "train/learning_rate": rate})
+    def fit(self, train: Sequence[Example], dev: Sequence[Example], run: Run) -> Any:
+        self.vocabulary, self.recipe = run.vocabulary, run.recipe
+        torch.manual_seed(run.seed)
+        self.build()
+        order = batch_order(len(train), run.recipe.steps, run.recipe.batch_size, (run.seed, run.replicate))
+        # Remedies add invented words and copies, which have no item; only the real ones are evaluated.
+        real = [example for example in train if example.item]
+        data = InflectionData(self.batches(train, order, run), run.recipe.evaluation_steps(), real, dev)
+        self._run, self._losses, self._logged = run, list[Tensor](), list[dict[str, float]]()
+        self._metrics = InflectionMetrics({example.group for example in [*real, *dev]}, RightForms([*real, *dev]))
+        run_trainer(self, data, run)
+        del self._run, self._metrics  # What is left is the model, which is stored.
+        return self.eval()
 
-    def validation_step(self, examples: list[Example], index: int) -> None:
-        self.dev_metrics.update([ranked[0].form for ranked in self.model.predict(examples)], examples)
+    def predict(self, examples: Sequence[Example], beam: int = 1) -> list[list[Hypothesis]]:
+        self.eval()
+        size = self.recipe.batch_size
+        with torch.no_grad():
+            batches = [self.decode(examples[start : start + size], beam) for start in range(0, len(examples), size)]
+        return [ranked for batch in batches for ranked in batch]
 
-    def on_validation_epoch_end(self) -> None:
-        metrics = self.dev_metrics.compute()
-        self.dev_metrics.reset()
-        self._report(self.global_step, {f"dev/{name}": value for name, value in metrics.items()})
-        if metrics["accuracy"] >= self.best["accuracy"]:
-            weights = {name: tensor.to("cpu", copy=True) for name, tensor in self.network.state_dict().items()}
-            self.best = {"accuracy": metrics["accuracy"], "step": self.global_step, "weights": weights}
+    def batches(self, train: Sequence[Example], order: np.ndarray, run: Run) -> Callable[[int], Any]:
+        """From a step's number to what `loss` is given. `order` has the examples of each step."""
+        if run.device.type == "cuda":
+            run.note(f"{type(self).__name__} trains eagerly: its batches are made on the host, so no step is captured")
+        return lambda step: [train[index] for index in order[step]]
+
+    def evaluated_model(self) -> Any:
+        return self
+
+    def configure_optimizers(self) -> Any:
+        """Muon, if the recipe asks for it, takes the matrices of linear layers; AdamW takes the rest."""
+        recipe, embeddings = self.recipe, {m.weight for m in self.modules() if isinstance(m, nn.Embedding)}
+        linear = {m.weight for m in self.modules() if isinstance(m, nn.Linear) and min(m.weight.shape) > 1}
+        for_muon = linear - embeddings if recipe.optimizer == "muon" else set()
+        weights = [weight for weight in self.parameters() if weight.requires_grad]
+        rate, decay = recipe.learning_rate, recipe.weight_decay
+        optimizers: list[Optimizer] = []
+        if rest := [weight for weight in weights if weight not in for_muon]:
+            optimizers.append(torch.optim.AdamW(rest, rate, (0.9, recipe.beta2), weight_decay=decay, fused=True))
+        if matrices := [weight for weight in weights if weight in for_muon]:
+            optimizers.append(Muon(matrices, rate, decay))
+        return optimizers, [LambdaLR(optimizer, lambda step: recipe.rate_share(step)) for optimizer in optimizers]
+
+    def optimise(self, batch: Any, optimizers: Sequence[Optimizer]) -> Tensor:
+        """The one training step, on every device. It reads no tensor on the host."""
+        for optimizer in optimizers:
+            optimizer.zero_grad(set_to_none=True)
+        device_type = self._run.device.type
+        with torch.autocast(device_type, torch.bfloat16, enabled=self._run.bf16, cache_enabled=False):
+            loss = self.loss(batch)
+        loss.backward()
+        weights = [weight for optimizer in optimizers for group in optimizer.param_groups for weight in group["params"]]
+        nn.utils.clip_grad_norm_(weights, self.recipe.clip)
+        for optimizer in optimizers:
+            optimizer.step()
+        return loss.detach()
+
+    def take_step(self, batch: Any) -> Tensor:
+        # Lightning counts a step for each optimiser that it wraps, so it is shown only the first.
+        return self.optimise(batch, [self.counted_optimizer(), *self.trainer.optimizers[1:]])
+
+    def counted_optimizer(self) -> Any:
+        wrapped = self.optimizers()
+        return wrapped[0] if isinstance(wrapped, list) else wrapped
+
+    def on_train_epoch_start(self) -> None:
+        # No random state need be stored: each stretch between evaluations has a seed of its own.
+        torch.manual_seed(int(digest(self._run.seed, self._run.replicate, self.global_step), 16))
+
+    def training_step(self, batch: Any, index: int) -> None:
+        self._losses.append(self.take_step(batch))
+        # Reading a loss waits for a GPU, so it is done only when Lightning is about to write its logs.
+        if self.global_step % self.trainer.log_every_n_steps == 0:  # type: ignore[attr-defined]
+            rate = float(self.trainer.optimizers[0].param_groups[0]["lr"])
+            self._log({"train/loss": self._mean_loss(), "train/learning_rate": rate})
+        for config in self.trainer.lr_scheduler_configs:
+            config.scheduler.step()
+
+    def on_validation_start(self) -> None:
+        if self._losses:
+            self._mean_loss()
+
+    def validation_step(self, batch: tuple[str, Sequence[Example]], index: int) -> None:
+        (split, examples), model = batch, self.evaluated_model()
+        if split == "dev":
+            forms = best_forms(model, examples)
+        else:
+            forms = [
+                e.form if is_fitted else "" for e, is_fitted in zip(examples, fitted(model, examples), strict=True)
+            ]
+        self._metrics.update(forms, examples)
+        figures, counts = self._metrics.compute(), self._metrics.counts()
+        self._metrics.reset()
+        self._run.curves.extend((self.global_step, split, *row) for row in counts)
+        if split == "train":
+            figures = {name: value for name, value in figures.items() if name.partition("/")[0] == "accuracy"}
+        if len(counts) > _MOST_LOGGED_GROUPS:
+            figures = {name: value for name, value in figures.items() if "/" not in name}
+        self._log({f"{split}/{name}": value for name, value in figures.items() if not math.isnan(value)})
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint["best"] = self.best
+        checkpoint["history"] = {"curves": self._run.curves, "logged": self._logged}
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        self.best = checkpoint["best"]
+        self._run.curves[:], self._logged = checkpoint["history"]["curves"], checkpoint["history"]["logged"]
+        for logger in self._run.loggers:  # A logger that writes a file starts it afresh.
+            for figures in self._logged:
+                logger.log_metrics(figures, int(figures["step"]))
+
+    def _mean_loss(self) -> float:
+        loss, self._losses = torch.stack(self._losses).mean().item(), []
+        if not (math.isfinite(loss) and nn.utils.get_total_norm(self.parameters()).isfinite()):
+            raise MorphError(f"training diverged to NaN by step {self.global_step}; lower recipe.learning_rate")
+        return loss
+
+    def _log(self, figures: dict[str, float]) -> None:
+        figures = {name: float(value) for name, value in (figures | {"step": self.global_step}).items()}
+        self._logged.append(figures)
+        self.log_dict(figures, batch_size=1)

@@ -1,5 +1,6 @@
 """Fit a recipe's open settings to the data, so that nobody has to tune before a first result."""
 
+import math
 from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple
 
@@ -21,9 +22,7 @@ class Size(Section):
     layers: PositiveInt
     width: PositiveInt
     feedforward: PositiveInt
-    heads: PositiveInt
     dropout: Rate
-    learning_rate: PositiveFloat
     epochs: PositiveFloat
     fewest_steps: PositiveInt
     most_steps: PositiveInt
@@ -34,11 +33,12 @@ class Recipe(Section):
     layers: PositiveInt | None
     width: PositiveInt | None
     feedforward: PositiveInt | None
-    heads: PositiveInt | None
+    heads: PositiveInt
     dropout: Rate | None
     batch_size: PositiveInt
     steps: PositiveInt | None
-    learning_rate: PositiveFloat | None
+    learning_rate: PositiveFloat
+    optimizer: Literal["adamw", "muon"]
     beta2: Rate
     weight_decay: Annotated[float, Field(ge=0)]
     warmup_steps: NonNegativeInt
@@ -47,6 +47,7 @@ class Recipe(Section):
     clip: PositiveFloat
     position_shift: Annotated[int, Field(ge=0, le=256)]
     evaluations: PositiveInt
+    selection: Literal["fit", "dev"]
     one_cell: Size | None = None
     paradigm: Size | None = None
 
@@ -60,6 +61,7 @@ class SizedRecipe(NamedTuple):
     batch_size: int
     steps: int
     learning_rate: float
+    optimizer: str
     beta2: float
     weight_decay: float
     warmup_steps: int
@@ -68,6 +70,20 @@ class SizedRecipe(NamedTuple):
     clip: float
     position_shift: int
     evaluations: int
+    selection: str
+
+    def rate_share(self, steps_done: int) -> float:
+        """The share of the learning rate that the next step gets."""
+        step, warmup = steps_done + 1, max(self.warmup_steps, 1)
+        if step <= warmup:
+            return step / warmup
+        if self.schedule == "inverse_sqrt":
+            return math.sqrt(warmup / step)
+        return (self.steps + 1 - step) / max(self.steps - warmup, 1)
+
+    def evaluation_steps(self) -> list[int]:
+        count = min(self.evaluations, self.steps)
+        return [self.steps * nth // count for nth in range(1, count + 1)]
 
 
 def sized(recipe: Recipe, train: Sequence[Example]) -> SizedRecipe:

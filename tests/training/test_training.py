@@ -1,111 +1,89 @@
 import errno
-import json
 import math
 import os
-from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 
-from morph import runs
-from morph.data.dataset import load, prepare
-from morph.data.examples import Example
+from morph import MorphError, runs
+from morph.data.examples import Example, RightForms
 from morph.data.patterns import change
 from morph.languages.japanese.verb_types import label
 from morph.learners import remedies
-from morph.models.vocabulary import Vocabulary
-from morph.sweep import devices, run
-from morph.sweep.worker import Worker
-from morph.training.batching import Batches
-from morph.training.datamodule import InflectionData
-from morph.training.fit import fit, initial_model
+from morph.networks import devices
+from morph.sweep.devices import claim
+from morph.sweep.worker import attempt
+from morph.training.answers import fitted
 from morph.training.metrics import InflectionMetrics
-from tests.helpers import FEW_VERBS, TINY, plan, write_rows
-
-CPU = torch.device("cpu")
-
-
-@pytest.fixture
-def job(verbs, tmp_path):
-    def planned(*overrides, data=(f"data.path={verbs}",), wandb="disabled"):
-        (made,) = plan(*data, f"output={tmp_path}", "recipe.steps=23", f"wandb.mode={wandb}", *TINY, *overrides).jobs
-        made.folder.write_config(made.config())
-        return made
-
-    return planned
-
-
-def data_of(job):
-    return InflectionData(prepare(load(job.settings.data), job.settings), job.settings)
-
-
-def attempt(job):
-    return Worker([job], None, None).attempt(job)
-
-
-def same_weights(first, second):
-    return all(map(torch.equal, first.network.parameters(), second.network.parameters()))
+from morph.training.muon import Muon
+from tests.helpers import FEW_VERBS, write_rows
+from tests.training.fitting import CPU, fit, ingredients, same_weights, stop_after
 
 
 def test_runs_that_share_a_seed_start_alike(job):
-    full, ablated, redrawn, other = (
-        data_of(job(o)) for o in ("seed=0", "ablation=regular_only", "replicate=1", "seed=1")
-    )
-    assert full.vocabulary.characters == ablated.vocabulary.characters and full.recipe == ablated.recipe
-    assert same_weights(initial_model(full), initial_model(ablated))
-    assert same_weights(initial_model(full), initial_model(redrawn))
-    assert not same_weights(initial_model(full), initial_model(other))
+    choices = ("seed=0", "ablation=regular_only", "replicate=1", "seed=1")
+    full, ablated, redrawn, other = (fit(job(choice, "recipe.learning_rate=1e-30", steps=1))[0] for choice in choices)
 
+    def start(model):
+        return model.network.pointer.weight
 
-def test_every_example_is_seen_equally_often_whatever_the_order_of_asking():
-    def batches(seed):
-        return Batches(FEW_VERBS[:50], Vocabulary.of(FEW_VERBS), 8, seed, CPU)
-
-    rows = [batches([0, 0]).rows(step).tolist() for step in range(100)]
-    assert set(Counter(row for batch in rows for row in batch).values()) == {16}
-    backwards = batches([0, 0])
-    assert [backwards.rows(step).tolist() for step in reversed(range(100))] == rows[::-1]
-    assert batches([0, 1]).rows(0).tolist() != rows[0]
+    assert full.vocabulary.characters == ablated.vocabulary.characters
+    assert torch.equal(start(full), start(ablated)) and torch.equal(start(full), start(redrawn))
+    assert not torch.equal(start(full), start(other))
 
 
 @pytest.mark.parametrize("model", ["pgt", "lst"])
 def test_a_resumed_fit_repeats_no_step_and_ends_in_the_same_place(job, model):
-    made, reports = job(f"model={model}"), []
-
-    def fitted(resume, stop=math.inf):
-        def report(step, metrics):
-            if step > stop:
-                raise InterruptedError
-            reports.append((step, metrics.get("train/loss"), metrics.get("dev/accuracy")))
-
-        return fit(data_of(made), CPU, False, made.folder.path / resume, report)
-
-    whole, facts = fitted("whole.ckpt")
-    expected = reports.copy()
-    reports.clear()
+    whole, whole_run = fit(job(f"model={model}"))
+    made, steps = job(f"model={model}"), []
     with pytest.raises(InterruptedError):
-        fitted("cut.ckpt", stop=10)
-    resumed, _ = fitted("cut.ckpt")
-    assert reports == expected and expected[-1][0] == 23
-    assert same_weights(whole, resumed)
-    assert facts["best_step"] == max((accuracy, step) for step, _, accuracy in expected if accuracy is not None)[1]
+        fit(made, track=stop_after(12))
+    resumed, run = fit(made, track=lambda step, metrics: steps.append(step))
+    assert sorted(set(steps)) == [17, 23]
+    assert same_weights(whole, resumed) and (run.curves, run.facts) == (whole_run.curves, whole_run.facts)
 
 
-def test_the_best_dev_weights_are_the_ones_tested(job, monkeypatch):
-    def fitted(accuracies):
-        scores = iter(accuracies)
-        monkeypatch.setattr(InflectionMetrics, "compute", lambda self: {"accuracy": next(scores)})
-        made = job()
-        return fit(data_of(made), CPU, False, made.folder.path / f"{accuracies}.ckpt", lambda *_: None)
+@pytest.mark.parametrize("harm", [lambda data: data[:5000], lambda data: data[:20_000] + bytes(512) + data[20_512:]])
+def test_a_damaged_checkpoint_is_set_aside_and_the_run_starts_again(job, harm):
+    made = job()
+    with pytest.raises(InterruptedError):
+        fit(made, track=stop_after(12))
+    resume = made.folder.path / runs.RESUME
+    resume.write_bytes(harm(resume.read_bytes()))
+    model, run = fit(made)
+    assert same_weights(model, fit(job())[0]) and "started again" in run.notes[0]
 
-    (early, facts), (late, _) = fitted([0, 1, 0, 0]), fitted([0, 0, 0, 1])
-    assert facts["best_step"] == 11 and not same_weights(early, late)
+
+@pytest.mark.parametrize(("selection", "step"), [("fit", 17), ("dev", 5)])
+def test_dev_accuracy_picks_only_among_the_best_fitted_evaluations(job, monkeypatch, selection, step):
+    on_train_then_dev = iter([0.9, 0.99, 1, 0.96, 1, 0.97, 1, 0.95])
+    monkeypatch.setattr(InflectionMetrics, "compute", lambda self: {"accuracy": next(on_train_then_dev)})
+    model, run = fit(job(f"recipe.selection={selection}", "recipe.schedule=inverse_sqrt"))
+    assert run.facts["training"]["best_step"] == step
+    monkeypatch.undo()
+    after_five_steps, _ = fit(job("recipe.schedule=inverse_sqrt", steps=5, evaluations=1))
+    assert same_weights(model, after_five_steps) == (step == 5)
+
+
+def test_muon_steps_as_torchs_does():
+    torch.manual_seed(0)
+    ours = [torch.nn.Parameter(torch.randn(shape)) for shape in ((24, 8), (8, 24), (24, 8))]
+    theirs = [torch.nn.Parameter(matrix.detach().clone()) for matrix in ours]
+    reference = torch.optim.Muon(theirs, 0.1, weight_decay=0.1, momentum=0.8, adjust_lr_fn="match_rms_adamw")
+    optimizers = [Muon(ours, 0.1, weight_decay=0.1), reference]
+    for _ in range(3):
+        for own, other in zip(ours, theirs, strict=True):
+            own.grad = other.grad = torch.randn_like(own)
+        for optimizer in optimizers:
+            optimizer.step()
+    torch.testing.assert_close(ours, theirs, atol=0.005, rtol=0)
 
 
 def test_metrics_by_group():
     examples = [Example("x", "ab", group=group, item=str(n)) for n, group in enumerate("aaabc")]
-    metric = InflectionMetrics("abcd")
+    metric = InflectionMetrics("abcd", RightForms(examples))
     metric.update(["ab", "ab"], examples[:2])
     metric.update(["ab", "", "x"], examples[2:], ablated={"4"})
     found = metric.compute()
@@ -114,59 +92,61 @@ def test_metrics_by_group():
     assert found["accuracy/c"] == 0 and math.isnan(found["disparity_ratio/c"]) and math.isnan(found["accuracy/d"])
 
 
+def test_any_listed_form_is_right_in_training_too():
+    class Dreamt:
+        def reproduces(self, examples):
+            return [example.form == "dreamt" for example in examples]
+
+    examples = [Example("dream", "dreamed"), Example("dream", "dreamt"), Example("walk", "walked")]
+    metric = InflectionMetrics([""], RightForms(examples))
+    metric.update(["dreamt"] * 3, examples)
+    assert metric.counts() == [("", 3, 1)] and fitted(Dreamt(), examples) == [True, True, False]
+
+
 def test_divergence_is_a_recorded_failure(job):
     made = job("recipe.learning_rate=1e30")
-    assert "NaN" in attempt(made).failure
+    with pytest.raises(MorphError, match="diverged to NaN"):
+        attempt(made)
     assert "NaN" in made.folder.status()["cause"] and not made.folder.finished
 
 
-def test_running_out_of_memory_is_a_recorded_failure(job, monkeypatch):
-    monkeypatch.setattr(run, "fit", lambda *_: torch.empty(1 << 60))
-    assert "RuntimeError" in attempt(job()).failure
-
-
 def test_a_full_disk_is_a_clear_error_and_leaves_no_partial_file(job, monkeypatch):
-    def full(descriptor):
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    real_fsync, made = os.fsync, job("model=rules")
 
-    made = job("model=rules")
+    def full(descriptor):
+        if runs.MODEL in os.readlink(f"/proc/self/fd/{descriptor}"):  # noqa: PTH115
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        real_fsync(descriptor)
+
     monkeypatch.setattr(os, "fsync", full)
-    assert attempt(made).failure.endswith("model.pt: No space left on device")
-    assert [path.name for path in made.folder.path.iterdir()] == [runs.CONFIG]
+    with pytest.raises(MorphError, match=r"model\.pt: No space left on device"):
+        attempt(made)
+    assert {path.name for path in made.folder.path.iterdir()} == {runs.CONFIG, runs.STATUS}
 
 
 def test_data_edited_while_a_job_waits_is_refused(job, tmp_path):
     path = write_rows(tmp_path / "own.tsv", [(verb.lemma, verb.form) for verb in FEW_VERBS])
     made = job(data=[f"data.path={path}"])
     write_rows(path, [(verb.lemma, verb.form) for verb in FEW_VERBS[1:]])
-    assert "changed after the sweep began" in attempt(made).failure
-
-
-def test_trouble_with_wandb_costs_no_run(job, monkeypatch):
-    import wandb
-
-    monkeypatch.setattr(wandb, "init", lambda **_: 1 / 0)
-    made = job("model=rules", wandb="auto")
-    outcome = attempt(made)
-    assert made.folder.finished and outcome == (None, "ZeroDivisionError: division by zero")
+    with pytest.raises(MorphError, match="changed after the sweep began"):
+        attempt(made)
 
 
 def test_a_covered_test_file_gets_a_submission(job, tmp_path):
     for name, numbers in (("x.trn", range(20)), ("x.dev", range(20, 24))):
         write_rows(tmp_path / name, [(f"w{n}", "N;PL", f"w{n}s") for n in numbers])
     write_rows(tmp_path / "x.covered.tst", [("zebra", "N;PL"), ("ant", "N;PL")])
-    made = job("model=rules", data=["data=sigmorphon", f"data.path={tmp_path}/x"])
-    assert not attempt(made).failure
+    attempt(made := job("model=rules", data=["data=sigmorphon", f"data.path={tmp_path}/x"]))
     assert (made.folder.path / runs.SUBMISSION).read_text() == "zebra\tN;PL\tzebras\nant\tN;PL\tants\n"
 
 
-def test_remedies_combine(job):
-    made = job("remedy=[hallucinate,oversample,vote]", "precision=bf16")
-    assert not attempt(made).failure
-    stored = json.loads((made.folder.path / runs.METRICS).read_text())
-    assert stored["training"]["examples"] > 2 * len(data_of(job()).train)
-    assert stored["provenance"]["precision"] == "bf16"
+def test_remedies_combine_and_curves_count_only_real_words(job):
+    attempt(made := job("remedy=[hallucinate,oversample,vote]", "precision=bf16"))
+    stored, real = made.folder.facts(), len(ingredients(made)[0])
+    assert stored["training"]["examples"] > 2 * real and stored["provenance"]["precision"] == "bf16"
     assert sorted(made.labels["remedy"].split("+")) == ["hallucinate", "oversample", "vote"]
+    curves = pd.read_csv(made.folder.path / runs.CURVES, sep="\t").query("split == 'train'")
+    assert curves.groupby("step")["items"].sum().to_dict() == dict.fromkeys([5, 11, 17, 23], real)
 
 
 def test_invented_words_inflect_like_their_models_and_rare_groups_are_repeated():
@@ -179,13 +159,28 @@ def test_invented_words_inflect_like_their_models_and_rare_groups_are_repeated()
     assert set(copies) <= set(examples) and "1" not in {example.group for example in copies}
 
 
-def test_runs_spread_over_the_gpus(monkeypatch, tmp_path):
+@pytest.fixture
+def two_cards(monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
-    with devices.claim("gpu", tmp_path) as first:
-        with devices.claim("gpu", tmp_path) as second, devices.claim("gpu", tmp_path) as third:
+    devices.gpu_count.cache_clear()
+    yield
+    devices.gpu_count.cache_clear()
+
+
+def test_runs_spread_over_the_gpus(two_cards, monkeypatch, tmp_path):
+    monkeypatch.setattr(devices, "_gpu_trouble", lambda: None)
+    with claim("gpu", tmp_path) as first:
+        with claim("gpu", tmp_path) as second, claim("gpu", tmp_path) as third:
             assert [first.index, second.index, third.index] == [0, 1, 0]
-        with devices.claim("auto", tmp_path) as again:
+        with claim("auto", tmp_path) as again:
             assert again.index == 1
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a torch that cannot use a GPU")
+def test_a_card_that_torch_cannot_use_is_passed_over_with_the_reason(two_cards, capsys):
+    assert devices.gpu_count("auto") == 0 and "using the CPU, as torch" in capsys.readouterr().err
+    with pytest.raises(MorphError, match=r"device=gpu, but torch .* cannot run on this GPU"):
+        devices.gpu_count("gpu")
 
 
 def test_a_cpu_gets_bf16_only_where_it_is_quicker(monkeypatch):

@@ -2,24 +2,25 @@
 
 import importlib
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from morph.common.errors import MorphError
 from morph.data.examples import Example
 from morph.data.settings import Section
-from morph.models.interface import Model
 
 
 class BaseRemedy(Section):
     """Its fields are the remedy's options. No hook is given a test item."""
 
+    version: ClassVar[int | str] = 1  # Part of a run's identity: raise it when the remedy's result changes.
+
     def resample(self, examples: list[Example], random: np.random.Generator) -> list[Example]:
         """Examples to train on besides the real ones."""
         return []
 
-    def wrap(self, model: Model, train: list[Example], dev: list[Example]) -> Model:
+    def wrap(self, model: Any, train: list[Example], dev: list[Example]) -> Any:
         return model
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field, PositiveInt
 
+from morph.data import patterns
 from morph.data.examples import Example
 from morph.data.patterns import stem_blocks
 from morph.data.reader import LONGEST_WORD
@@ -14,6 +15,8 @@ from morph.learners.remedies.oversample import boosts
 
 
 class Remedy(BaseRemedy):
+    version = f"1, patterns {patterns.VERSION}"
+
     amount: Annotated[float, Field(gt=0, le=20)]  # Invented words for each real one.
     keep: PositiveInt  # Characters of the stem that stay before the change.
     power: Annotated[float, Field(ge=0, le=1)]  # How far rare groups are favoured, as in oversampling.

@@ -24,4 +24,4 @@ class Remedy(BaseRemedy):
 
     def resample(self, examples: list[Example], random: np.random.Generator) -> list[Example]:
         copies = (boosts(examples, self.power) - 1 + random.random(len(examples))).astype(int)
-        return [examples[index] for index in np.repeat(np.arange(len(examples)), copies)]
+        return [examples[index]._replace(item="") for index in np.repeat(np.arange(len(examples)), copies)]

@@ -1,0 +1,5 @@
+# metrics.csv in the run's folder.
+csv:
+  _target_: pytorch_lightning.loggers.CSVLogger
+  name: ""
+  version: ""

@@ -1,0 +1,2 @@
+# Set by wandb.mode, wandb.project and wandb.entity.
+wandb: {}

@@ -1,0 +1,110 @@
+"""A run's model.pt. Built-in models are tensors and plain values; any other is a pickle, opened only on trust."""
+
+import io
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from morph.common.errors import MorphError, describe
+from morph.learners import format1
+from morph.learners.rules import RuleModel
+from morph.learners.vote import VotingModel
+from morph.networks import checkpoint
+from morph.networks.calibration import Calibration
+from morph.networks.model import NetworkModel
+from morph.networks.vocabulary import Vocabulary
+
+
+class Unstorable(MorphError):
+    """The model holds something that cannot be pickled, such as an open connection."""
+
+
+def save_model(path: Path, model: Any, bundles: Sequence[str]) -> None:
+    """`bundles` are the tag bundles that it was trained on."""
+    checkpoint.write(path, {"model": _state(model), "bundles": list(bundles)})
+
+
+def load_model(path: Path, device: torch.device, trust: bool = False) -> tuple[Any, list[str]]:
+    content = checkpoint.read(path)
+    try:
+        if content["format"] == 1:
+            model = _restore(format1.upgraded(content["model"]), device, trust=False)
+            return format1.MergedRepeats(model), content["bundles"]
+        return _restore(content["model"], device, trust), content["bundles"]
+    except MorphError as error:
+        raise MorphError(f"{path}: {error}") from None
+    except (KeyError, TypeError, RuntimeError):
+        raise MorphError(f"{path}: not a model that this morph knows") from None
+
+
+def _state(model: Any) -> dict[str, Any]:
+    # Exact types: a user's subclass has code of its own.
+    if type(model) is VotingModel:
+        return {"kind": "vote", "model": _state(model.model), "rows": model.rows, "weight": model.weight}
+    if type(model) is RuleModel:
+        return {"kind": "rules", "rows": model.rows, "calibration": list(model.calibration)}
+    if type(model) is NetworkModel:
+        return {
+            "kind": "transformer",
+            "characters": model.vocabulary.characters,
+            "features": model.vocabulary.features,
+            "shape": model.shape,
+            "growth": model.growth,
+            "calibration": list(model.calibration),
+            "weights": {name: tensor.cpu() for name, tensor in model.network.state_dict().items()},
+        }
+    return {"kind": "pickle", "pickle": _pickled(model), "class": type(model).__name__, "home": _home(model)}
+
+
+def _restore(state: dict[str, Any], device: torch.device, trust: bool) -> Any:
+    if state["kind"] == "vote":
+        return VotingModel(_restore(state["model"], device, trust), state["rows"], state["weight"])
+    if state["kind"] == "rules":
+        return RuleModel(state["rows"], Calibration(*state["calibration"]))
+    if state["kind"] == "pickle":
+        return _unpickled(state, device, trust)
+    vocabulary = Vocabulary(state["characters"], state["features"])
+    with torch.random.fork_rng(devices=[]):  # Loading a model must not move the caller's random stream.
+        model = NetworkModel(vocabulary, state["shape"], state["growth"], Calibration(*state["calibration"]))
+    model.network.load_state_dict(state["weights"])
+    model.network.to(device)
+    return model
+
+
+def _pickled(model: Any) -> torch.Tensor:
+    import cloudpickle  # Unlike pickle, it takes lambdas and local classes.
+
+    buffer = io.BytesIO()
+    try:
+        torch.save(model, buffer, pickle_module=cloudpickle)
+    except Exception as error:
+        raise Unstorable(f"{type(model).__name__} cannot be pickled ({describe(error)})") from None
+    return torch.frombuffer(bytearray(buffer.getvalue()), dtype=torch.uint8)
+
+
+def _home(model: Any) -> str:
+    """The folder from which the model's module can be imported."""
+    name = type(model).__module__
+    file = getattr(sys.modules.get(name), "__file__", None)
+    if file is None:
+        return ""
+    module = Path(file).absolute().with_suffix("")
+    return str((module.parent if module.name == "__init__" else module).parents[name.count(".")])
+
+
+def _unpickled(state: dict[str, Any], device: torch.device, trust: bool) -> Any:
+    if not trust:
+        raise MorphError(
+            f"the model is a {state['class']}, which is not one of morph's own, and opening it runs its code; "
+            "if you trust this folder, pass --trust (trust=True)"
+        )
+    if state["home"] not in sys.path:
+        sys.path.append(state["home"])
+    try:
+        model = torch.load(io.BytesIO(state["pickle"].numpy()), map_location=device, weights_only=False)
+    except (ImportError, AttributeError) as error:
+        raise MorphError(f"its class cannot be imported ({error}); put your learner's folder on PYTHONPATH") from None
+    return model.to(device) if isinstance(model, torch.nn.Module) else model

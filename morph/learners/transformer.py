@@ -1,0 +1,39 @@
+"""The papers' two Transformers, as a learner."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from morph.data.examples import Example
+
+if TYPE_CHECKING:
+    from morph.networks.model import NetworkModel
+    from morph.training.context import Run
+
+_TEMPERATURES = (1.0, 0.4, 0.55, 0.7, 0.85, 1.2, 1.45, 1.75, 2.1)
+_PENALTIES = (0.0, 1.5, 3.0, 4.5, 6.0)
+_FLOOR = 2  # Times the chance that label smoothing gives each symbol.
+
+
+class TransformerLearner:
+    """With `copies` it has a pointer-generator. Its size and training come from the recipe."""
+
+    version = 2  # Raise it with InflectionModule's.
+    trains_network = True
+
+    def __init__(self, copies: bool) -> None:
+        self._copies = copies
+
+    def fit(self, train: Sequence[Example], dev: Sequence[Example], run: Run) -> NetworkModel:
+        # Imported here, so that a sweep can check its jobs without waiting for torch and Lightning.
+        from morph.learners.calibrating import calibrate
+        from morph.networks.calibration import Calibration
+        from morph.training.transformer import TransformerModule
+
+        model = TransformerModule(self._copies, run.growth).fit(train, dev, run).model
+        floor = _FLOOR * run.recipe.label_smoothing / run.vocabulary.size
+        penalties = _PENALTIES if floor else (0.0,)
+        choices = [Calibration(temperature, floor, penalty) for penalty in penalties for temperature in _TEMPERATURES]
+        run.facts["calibration"] = calibrate(model, choices, dev)
+        return model

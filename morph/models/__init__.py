@@ -1,1 +1,0 @@
-"""Models and decoding. Imports no Lightning, so that prediction starts quickly."""

@@ -1,0 +1,1 @@
+"""Networks and their search, in plain PyTorch. Nothing here imports Lightning, so prediction starts quickly."""
