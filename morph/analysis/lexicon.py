@@ -55,9 +55,12 @@ class Lexicon:
         return Lookalikes(self.examples)
 
     def lookalikes(self, rows: np.ndarray) -> list[Example]:
-        """Of the items at these positions."""
+        """The words with the tags and ending of the items at these positions, but another change."""
         return self._lookalikes.of(self.examples[row] for row in rows)
 
     @cached_property
     def lookalike_counts(self) -> dict[str, int]:
-        return {str(group): len(self.lookalikes(rows)) for group, rows in self.items.groupby("group").indices.items()}
+        # Look-alikes have a word's tags and another group, so a bundle within one group needs no search.
+        is_shared = self.items.groupby("tags").group.transform("nunique").to_numpy() > 1
+        groups = self.items.groupby("group").indices
+        return {str(group): len(self.lookalikes(rows[is_shared[rows]])) for group, rows in groups.items()}
