@@ -95,10 +95,11 @@ class LearnerSettings(Section):
         if self.logger.get(WANDB):
             raise MorphError("logger.wandb takes no options; set wandb.mode, wandb.project and wandb.entity")
         self.build_loggers(Path())  # Lightning's write nothing until they are used.
-        trains_network = getattr(self.build_learner(), "trains_network", False)
+        learner = self.build_learner()
+        trains_network = getattr(learner, "trains_network", False)
         if (self.build_callbacks() or self._trainer_identity()) and not trains_network:
             raise MorphError(f"model={self.model.name} trains no network, so it takes no trainer options or callbacks")
-        return []
+        return list(learner.check(dataset) or []) if hasattr(learner, "check") else []
 
     def learner_identity(self) -> dict[str, Any]:
         """The factors of a run's identity that these settings decide, with the version of each algorithm."""

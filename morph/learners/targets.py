@@ -35,17 +35,22 @@ def build(config: Mapping[str, Any], key: str) -> Any:
 
 
 def identity(config: Any, key: str) -> Any:
-    """The options, with each `_target_` replaced by a version: moving or renaming a module changes no identity."""
+    """The options, with each `_target_` replaced by a version: moving or renaming a module changes no identity.
+
+    A class lists in `not_identity` the options that cannot change its result, such as a number of workers.
+    """
     if isinstance(config, list):
         return [identity(item, key) for item in config]
     if not isinstance(config, Mapping):
         return config
-    options = {name: identity(value, f"{key}.{name}") for name, value in config.items() if name != TARGET}
-    if TARGET not in config:
+    target = find(config, key) if TARGET in config else None
+    left_out = {TARGET, *getattr(target, "not_identity", ())}
+    options = {name: identity(value, f"{key}.{name}") for name, value in config.items() if name not in left_out}
+    if target is None:
         return options
     if "version" in options:  # The target has an option of that name.
         options["version_option"] = options["version"]
-    return options | {"version": _version(find(config, key))}
+    return options | {"version": _version(target)}
 
 
 def _version(target: Any) -> str:
