@@ -1,55 +1,91 @@
 """Tables as people read them, for the page, LaTeX and the terminal: percentages, and intervals beside values."""
 
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 import pandas as pd
 
 from morph.analysis.findings import p_text
 from morph.common.storage import is_missing
+from morph.data.tags import NO_TAGS
+from morph.reporting.columns import HEADERS, POINTS, SYSTEM_PREFIX, UNSIGNED, is_percent
 
 UNDEFINED = "n/a"
-_PERCENT = {"accuracy", "whole_fold_accuracy", "baseline_accuracy", "sd", "error_rate", "error_share", "share",
-            "overlap", "training_error_rate", "error_reduction"}  # fmt: skip
-_POINTS = {"gain", "composition", "training", "detectable"}
+_LIMITS = ("_low", "_high")
+
+
+class Column(NamedTuple):
+    name: str
+    header: str
+    is_numeric: bool
+    cells: list[str]
 
 
 class Display(NamedTuple):
-    headers: list[str]
-    numeric: list[bool]
-    rows: list[tuple[str, ...]]
+    columns: list[Column]
+
+    @property
+    def headers(self) -> list[str]:
+        return [column.header for column in self.columns]
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [column.is_numeric for column in self.columns]
+
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        return list(zip(*(column.cells for column in self.columns), strict=True))
+
+    def select(self, patterns: str) -> "Display":
+        """The columns that these names or wildcards match, in their order."""
+        chosen = {c.name: c for pattern in patterns.split() for c in self.columns if fnmatchcase(c.name, pattern)}
+        return Display(list(chosen.values()))
 
 
-def _text(column: str, value: object) -> str:
-    if is_missing(value):
-        return UNDEFINED
+def display(table: pd.DataFrame, headers: Mapping[str, str] = HEADERS) -> Display:
+    limits = {name + limit for name in table.columns for limit in _LIMITS if not name.startswith(SYSTEM_PREFIX)}
+    names = [name for name in table.columns if name not in limits]
+    if "tags" in names and table["tags"].isin([NO_TAGS, ""]).all():
+        names.remove("tags")
+    columns = []
+    for name in names:
+        is_numeric = table[name].infer_objects().dtype.kind in "iuf"
+        cells = [_text(name, value, is_numeric) for value in table[name].tolist()]
+        if f"{name}_low" in limits and f"{name}_low" in table:
+            intervals = zip(table[f"{name}_low"].tolist(), table[f"{name}_high"].tolist(), strict=True)
+            cells = [_with_interval(name, cell, *interval) for cell, interval in zip(cells, intervals, strict=True)]
+        columns.append(Column(name, _header(name, headers), is_numeric, cells))
+    return Display(columns)
+
+
+def _header(name: str, headers: Mapping[str, str]) -> str:
+    if name.startswith(SYSTEM_PREFIX):
+        return name.removeprefix(SYSTEM_PREFIX)
+    return headers.get(name, name.replace("_", " ")) + (" %" if is_percent(name) else "")
+
+
+def _with_interval(column: str, cell: str, low: float, high: float) -> str:
+    if cell == UNDEFINED or (is_missing(low) and is_missing(high)):
+        return cell
+    return f"{cell} [{_text(column, low)}, {_text(column, high)}]"
+
+
+def _text(column: str, value: object, is_numeric: bool = True) -> str:
+    if isinstance(value, str):
+        return value
+    if is_missing(value) or value is pd.NA:
+        return "missing" if column.startswith(SYSTEM_PREFIX) else UNDEFINED if is_numeric else ""
     if isinstance(value, bool):
-        return "yes" if value else ""
+        return "yes" if value else "no"
     if not isinstance(value, float):
         return str(value)
-    if column in _PERCENT:
+    if is_percent(column):
         return f"{100 * value:.2f}"
-    if column in _POINTS:
-        return f"{100 * value:{'' if column == 'detectable' else '+'}.2f}"
+    if column in POINTS:
+        return f"{100 * value:.2f}" if column in UNSIGNED else f"{100 * value:+z.2f}"
     if column == "p" or column.startswith("p_"):
         return p_text(value)
-    return f"{value:.2f}" if column == "disparity_ratio" else f"{value:.3f}"
-
-
-def display(table: pd.DataFrame) -> Display:
-    headers, numeric, columns = [], [], []
-    for name in table.columns:
-        if name.endswith(("_low", "_high")) or (name == "tags" and table[name].isin(["_", ""]).all()):
-            continue
-        texts = [_text(name, value) for value in table[name].tolist()]
-        if f"{name}_low" in table:
-            limits = zip(texts, table[f"{name}_low"].tolist(), table[f"{name}_high"].tolist(), strict=True)
-            texts = [
-                text
-                if text == UNDEFINED or (is_missing(low) and is_missing(high))
-                else f"{text} [{_text(name, low)}, {_text(name, high)}]"
-                for text, low, high in limits
-            ]
-        headers.append(name.replace("_", " ") + (" %" if name in _PERCENT else ""))
-        numeric.append(table[name].dtype.kind in "if")
-        columns.append(texts)
-    return Display(headers, numeric, list(zip(*columns, strict=True)))
+    if column.endswith(("rank", "items", "errors", "lemmas", "seeds", "size")):  # Counts, beside a NaN.
+        return f"{value:.1f}".removesuffix(".0")
+    return f"{value:.2f}" if column.endswith("ratio") else f"{value:.3f}"

@@ -86,9 +86,11 @@ def _render(plot: Plot) -> Rendered:
     families, undrawn = fonts.families_for("".join(text.get_text() for text in texts))
     for text in texts:
         text.set_fontfamily(families)
+    if layout := plot.figure.get_layout_engine():
+        layout.execute(plot.figure)
+        plot.figure.set_layout_engine(None)  # Or each format is drawn twice, first to be laid out again.
     png, pdf = io.BytesIO(), io.BytesIO()
     plot.figure.savefig(png, format="png", dpi=150)
-    plot.figure.set_layout_engine("none")  # The PDF can reuse the layout.
     plot.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     return Rendered(
         plot.name, plot.title, plot.caption, plot.table, plot.conditions, png.getvalue(), pdf.getvalue(), undrawn

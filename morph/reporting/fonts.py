@@ -22,7 +22,7 @@ _PACKAGE = importlib.util.find_spec("matplotlib_fontja")
 _JAPANESE_FONT = Path(str(_PACKAGE and _PACKAGE.origin)).parent / "fonts" / "ipaexg.ttf"
 _DEFAULT_FONT = Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 _FIRST_CJK = "\u3000"
-_NOTO_NAMES = {"Japanese": "CJK SC", "Hangul": "CJK KR", "Common": "Symbols", "Inherited": "", "Latin": ""}
+_NOTO_NAMES = {"Japanese": "CJK JP", "Hangul": "CJK KR", "Common": "Symbols", "Inherited": "", "Latin": ""}
 
 
 def families_for(text: str) -> tuple[list[str], set[str]]:
@@ -54,18 +54,24 @@ def _registered(path: str) -> str:
     return FT2Font(path).family_name
 
 
-def noto_family(script: str) -> str:
+@cache
+def family_for(letter: str) -> str:
+    """An installed font that has the letter, or else the Noto font that would."""
+    families, undrawn = families_for(letter)
+    return _noto_family(script_of(letter)) if undrawn else families[0]
+
+
+def _noto_family(script: str) -> str:
     return f"Noto Sans {_NOTO_NAMES.get(script, script)}".strip()
 
 
 def advice(undrawn: Iterable[str]) -> list[str]:
-    """A note for each script that the figures could not draw."""
-    examples = {script_of(character): character for character in sorted(undrawn, reverse=True)}
+    """A note for each font that the figures needed and lacked."""
+    examples = {_noto_family(script_of(character)): character for character in sorted(undrawn)}
     return [
-        f"The figures show boxes for letters such as {character}, which no installed font has. Install "
-        f"{noto_family(script)} (on Debian and Ubuntu, fonts-noto-{'cjk' if 'CJK' in noto_family(script) else 'core'}) "
-        "and write the report again."
-        for script, character in sorted(examples.items())
+        f"The figures show boxes for letters such as {character}, which no installed font has. Install {family} "
+        f"(on Debian and Ubuntu, fonts-noto-{'cjk' if 'CJK' in family else 'core'}) and write the report again."
+        for family, character in examples.items()
     ]
 
 

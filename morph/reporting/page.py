@@ -1,77 +1,133 @@
-"""The self-contained HTML page."""
+"""The self-contained HTML page. Its scripts draw the tables from the data that it holds."""
 
 import base64
-from collections.abc import Sequence
+import gzip
+import json
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import jinja2
-import pandas as pd
-from rapidfuzz.distance import Levenshtein
+from markupsafe import Markup, escape
 
 from morph.analysis.diagnosis import Diagnosis
-from morph.reporting.catalogue import TABLES
-from morph.reporting.display import Display
+from morph.data.tags import NO_TAGS
+from morph.reporting import glossary
+from morph.reporting.columns import COMMANDS
+from morph.reporting.display import Column
 from morph.reporting.drawing import Rendered
 from morph.reporting.fonts import embedded_font
-from morph.reporting.terminal import recipes
-
-_ROWS_SHOWN = 500
-_OPEN = {"accuracy", "groups", "gains", "contrasts", "discovery"}
-_FINDINGS_SHOWN = 12
-
-
-def marked(gold: str, prediction: str) -> tuple[list[str], list[str]]:
-    """Both words cut into stretches that are by turns shared and different."""
-    words: tuple[list[str], list[str]] = ([""], [""])
-    for edit in Levenshtein.opcodes(gold, prediction):
-        pieces = gold[edit.src_start : edit.src_end], prediction[edit.dest_start : edit.dest_end]
-        for stretches, piece in zip(words, pieces, strict=True):
-            if (edit.tag == "equal") == (len(stretches) % 2 == 1):
-                stretches[-1] += piece
-            else:
-                stretches.append(piece)
-    return words
+from morph.reporting.latex import Latex
+from morph.reporting.scripts import END, START, isolate
+from morph.reporting.summary import FINDINGS_SHOWN, leading_findings, recipes, title
+from morph.reporting.tables import LANGUAGE, Table
+from morph.reporting.views import View
 
 
-def _browser_rows(diagnosis: Diagnosis) -> list[list[object]]:
-    models = {condition.name: condition.labels["model"] for condition in diagnosis.study.conditions}
-    errors = diagnosis.tables.get("errors", pd.DataFrame())
-    return [
-        [
-            models[row["condition"]],
-            row["condition"].removeprefix(models[row["condition"]] + " "),
-            row["group"],
-            row["error_class"],
-            row["seed"],
-            row["lemma"],
-            "" if row["tags"] == "_" else row["tags"],
-            *marked(row["gold"], row["prediction"]),
-            row["shared_ending"],
-            row["neighbours"],
-            row["ablated"],
-        ]
-        for row in errors.to_dict("records")
-    ]
-
-
-def page(diagnosis: Diagnosis, shown: dict[str, Display], figures: Sequence[Rendered]) -> str:
+def page(
+    diagnosis: Diagnosis,
+    views: list[View],
+    tables: list[Table],
+    sources: Mapping[str, tuple[str, Latex]],
+    figures: Sequence[Rendered],
+    notes: list[str],
+) -> str:
+    """`sources` has each table's TSV and LaTeX, from which the page makes its downloads."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"), autoescape=True, trim_blocks=True
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    environment.filters |= {"words": _words, "base64": _base64, "first_sentence": _first_sentence}
+    conditions = diagnosis.study.conditions
+    models = {condition.name: condition.labels["model"] for condition in conditions}
+    view_names = {condition.name: view.name for view in views for condition in view.conditions}
+    illustrated = {figure.table for figure in figures}
+    tables = sorted(tables, key=lambda table: not (table.entry.open or table.name in illustrated))
     body = environment.get_template("body.html").render(
-        diagnosis=diagnosis,
+        title=title(views),
+        study=diagnosis.study.name,
         recipes=recipes(diagnosis),
-        findings_shown=_FINDINGS_SHOWN,
-        rows_shown=_ROWS_SHOWN,
-        figures=[(figure.name, base64.b64encode(figure.png).decode()) for figure in figures],
-        tables=[
-            (name, *TABLES.get(name, (name, "")), table, name in _OPEN)
-            for name, table in shown.items()
-            if name != "errors"
-        ],
-        errors_caption=TABLES["errors"][1],
-        errors=_browser_rows(diagnosis),
-        uses_edict=any(condition.labels["data"] == "japanese" for condition in diagnosis.study.conditions),
+        views=[_view(diagnosis, view) for view in views],
+        findings=leading_findings(diagnosis, views),
+        findings_shown=FINDINGS_SHOWN,
+        gaps=diagnosis.gaps,
+        notes=notes,
+        tables=[(table, _table_data(table, models), _downloads(table, *sources[table.name])) for table in tables],
+        figures=[(figure, sorted({view_names[name] for name in figure.conditions})) for figure in figures],
+        terms=glossary.terms_in(_wording(diagnosis, tables)),
+        credits=dict.fromkeys(filter(None, (c.lexicon.language.credit(c.labels) for c in conditions))),
     )
-    return environment.get_template("page.html").render(name=diagnosis.study.name, font=embedded_font(body), body=body)
+    return environment.get_template("page.html").render(title=title(views), font=embedded_font(body), body=body)
+
+
+def _words(text: str) -> Markup:
+    return escape(isolate(text)).replace(START, Markup('<bdi dir="rtl">')).replace(END, Markup("</bdi>"))
+
+
+def _first_sentence(text: str) -> tuple[str, str]:
+    first, *rest = re.split(r"(?<=\.) (?=[A-Z][a-z])", text, maxsplit=1)
+    return first, "".join(rest)
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
+def _view(diagnosis: Diagnosis, view: View) -> dict[str, Any]:
+    first = view.conditions[0]
+    items = first.lexicon.items
+    example = next((row for row in items.itertuples() if row.lemma != row.gold), items.iloc[0])
+    groups = [(f"group {group}", meaning) for group, meaning in first.lexicon.descriptions.items()]
+    return {
+        "name": view.name,
+        "example": example,
+        "has_tags": example.tags != NO_TAGS,
+        "size": f"{len(items):,} forms of {items.unit.nunique():,} lemmas",
+        "findings": [view.shorten(finding.text) for finding in diagnosis.statements if finding.data == view.data],
+        "names": glossary.names_in(view.conditions) + groups,
+    }
+
+
+def _wording(diagnosis: Diagnosis, tables: list[Table]) -> str:
+    """The text whose terms the glossary explains."""
+    texts = list(diagnosis.findings)
+    for table in tables:
+        texts += [table.entry.title, table.entry.caption, *table.key.headers, *table.rest.headers]
+        for column in (*table.key.columns, *table.rest.columns):
+            if column.name in {"on", "group", "change"}:
+                texts += set(column.cells)
+    return " ".join(texts)
+
+
+def _table_data(table: Table, models: Mapping[str, str]) -> list[dict[str, Any]]:
+    columns = [_column_data(column, "key") for column in table.key.columns]
+    columns += [_column_data(column, "command" if column.name in COMMANDS else "rest") for column in table.rest.columns]
+    for conditions in table.key.select("condition").columns:
+        own_models = table.frame.condition.iloc[table.rows].map(models).fillna("").tolist()
+        if len(set(own_models)) < len(set(conditions.cells)) and "model" not in table.frame:
+            columns.append(_column_data(Column("model", "model", False, own_models), "filter"))
+    return columns
+
+
+def _column_data(column: Column, role: str) -> dict[str, Any]:
+    """Each distinct text is stored, searched and sorted once."""
+    codes = {text: code for code, text in enumerate(dict.fromkeys(column.cells))}
+    is_literal = role == "command" or column.name == LANGUAGE
+    return {
+        "name": column.name,
+        "header": column.header,
+        "role": role,
+        "isNumeric": column.is_numeric,
+        "texts": list(codes) if is_literal else [isolate(text) for text in codes],
+        "codes": [codes[text] for text in column.cells],
+    }
+
+
+def _downloads(table: Table, tsv: str, latex: Latex) -> str:
+    kinds = [
+        {"i": "number", "f": "number", "b": "truth"}.get(dtype.kind, "text")
+        for dtype in table.frame.infer_objects().dtypes
+    ]
+    content = json.dumps({"tsv": tsv, "places": table.rows, "kinds": kinds, "latex": latex}, ensure_ascii=False)
+    return _base64(gzip.compress(content.encode(), compresslevel=4, mtime=0))

@@ -7,9 +7,9 @@ from fontTools import unicodedata
 JAPANESE = "Japanese"
 START, END = "\u2067", "\u2069"  # Unicode's right-to-left isolate.
 _LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
-_JOINER = "[-'\"ʼ’\u0300-\u036f\u200c\u200d]"
-# An affix keeps its hyphen, and a form of several words stays one phrase.
-_PHRASE = re.compile(f"-?{_LETTER}(?:{_LETTER}|{_JOINER}|[ \u00a0]+(?={_LETTER}))*")
+_JOINER = "[-'\"ʼ’◌\u0300-\u036f\u200c\u200d]"
+# An affix keeps its hyphen, a lone vowel mark its dotted circle, and a form of several words stays one phrase.
+_PHRASE = re.compile(f"-?◌?{_LETTER}(?:{_LETTER}|{_JOINER}|[ \u00a0]+(?={_LETTER}))*")
 
 
 def isolate(text: str) -> str:

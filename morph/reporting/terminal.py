@@ -1,63 +1,100 @@
-"""Tables on a terminal."""
+"""Findings and tables on a terminal."""
 
 import sys
+from collections.abc import Iterable
 
 import pandas as pd
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Table as Grid
 
 from morph.analysis.diagnosis import Diagnosis
-from morph.reporting.catalogue import TABLES
-from morph.reporting.display import display
+from morph.reporting.display import Column, Display, display
+from morph.reporting.scripts import left_to_right
+from morph.reporting.summary import FINDINGS_SHOWN, leading_findings, recipes, title
+from morph.reporting.tables import Table
+from morph.reporting.views import View
 
 _GROUPS_SHOWN = 6
+_CONDITIONS_WITH_GROUPS = 12
 _UNWRAPPED = 400
+_LONGEST_LINE = 120
 
 
-def print_table(title: str, table: pd.DataFrame) -> None:
-    shown = display(table)
-    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for header, numeric in zip(shown.headers, shown.numeric, strict=True):
-        grid.add_column(header, justify="right" if numeric else "left", overflow="fold")
-    for row in shown.rows:
-        grid.add_row(*row)
-    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else _UNWRAPPED)
-    console.print(f"\n{title}", style="bold")
-    console.print(grid)
+def print_table(heading: str, table: pd.DataFrame) -> None:
+    _print_columns(heading, display(table))
 
 
-def recipes(diagnosis: Diagnosis) -> str:
-    return ", ".join(sorted({c.labels["recipe"] for c in diagnosis.study.conditions if "recipe" in c.labels}))
-
-
-def print_summary(diagnosis: Diagnosis) -> None:
-    tables = diagnosis.tables
-    accuracy = tables["accuracy"]
-    spread = [
-        f"{100 * row.accuracy:.2f}" + (f" ± {100 * row.sd:.2f}" if row.seeds > 1 else "")
-        for row in accuracy.itertuples()
-    ]
-    columns = {"condition": accuracy.condition, "seeds": accuracy.seeds, "accuracy % (mean ± sd)": spread}
-    recipe = f" (recipe: {recipes(diagnosis)})" if recipes(diagnosis) else ""
-    print_table(f"Accuracy{recipe}", pd.DataFrame(columns).assign(whole_fold_accuracy=accuracy.whole_fold_accuracy))
-    groups = tables["groups"]
-    worst = (
-        groups.sort_values("errors", ascending=False, kind="stable")
-        .groupby("condition")
-        .head(_GROUPS_SHOWN)
-        .sort_index()
-    )
-    title = TABLES["groups"][0] + (f" (the {_GROUPS_SHOWN} with most errors)" if len(worst) < len(groups) else "")
-    print_table(
-        title, worst.filter(regex="^(condition|group|ablated|items|errors|disparity_ratio.*|training_error_rate)$")
-    )
-    for name in ("gains", "contrasts"):
-        if name in tables:
-            print_table(
-                f"{TABLES[name][0]} (points)",
-                tables[name].filter(regex="^(baseline|condition|gain|composition|training.*|p_holm)$"),
-            )
+def print_summary(diagnosis: Diagnosis, views: list[View], tables: list[Table]) -> None:
+    findings = leading_findings(diagnosis, views)
+    if more := findings[FINDINGS_SHOWN:]:
+        findings = [*findings[:FINDINGS_SHOWN], f"The report has {len(more)} more findings."]
+    _print_findings(title(views) + (f" (recipe: {recipes(diagnosis)})" if recipes(diagnosis) else ""), findings)
+    for table in tables:
+        if table.name == "accuracy":
+            if "systems_by_data" not in diagnosis.tables:
+                _print_columns(table.entry.title, _with_spread(table))
+        elif table.name == "groups":
+            if len(views) == 1 and len(diagnosis.study.conditions) <= _CONDITIONS_WITH_GROUPS:
+                _print_groups(table)
+        elif table.name in {"gains", "contrasts", "causes"}:
+            _print_columns(f"{table.entry.title} (points)", table.key)
+        elif table.name in {"dev", "systems_by_data", "ranks"} and table.entry.open:
+            _print_columns(table.entry.title, table.key)
     print()
     for gap in diagnosis.gaps:
         print(f"Missing: {gap}")
+
+
+def _with_spread(accuracy: Table) -> Display:
+    """As papers give it: the mean over seeds and their standard deviation."""
+    cells = [
+        f"{100 * row.accuracy:.2f} ± {100 * row.sd:.2f}" if row.seeds > 1 else f"{100 * row.accuracy:.2f}"
+        for row in accuracy.frame.itertuples()
+    ]
+    header = "accuracy % (mean ± sd)" if accuracy.frame.seeds.max() > 1 else "accuracy %"
+    shown = Display(accuracy.key.columns + accuracy.rest.columns)
+    before, after = shown.select("language condition"), shown.select("exact_* whole_fold_accuracy seeds items errors")
+    return Display([*before.columns, Column("accuracy", header, True, cells), *after.columns])
+
+
+def _print_groups(groups: Table) -> None:
+    shown = groups.frame.iloc[groups.rows].reset_index(drop=True)
+    kept = shown.index[shown.groupby("condition").errors.rank(method="first", ascending=False) <= _GROUPS_SHOWN]
+    columns = groups.key.select("condition group items errors disparity_ratio").columns
+    columns += groups.rest.select("ablated training_error_rate").columns
+    heading = groups.entry.title + (f" (the {_GROUPS_SHOWN} with most errors)" if len(kept) < len(shown) else "")
+    _print_columns(heading, Display([c._replace(cells=[c.cells[row] for row in kept]) for c in columns]))
+
+
+def _console() -> Console:
+    return Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else _UNWRAPPED)
+
+
+def _in_order(texts: Iterable[str]) -> list[str]:
+    """A terminal may reorder right-to-left words, but a program that reads the output wants no marks in it."""
+    return list(map(left_to_right, texts) if sys.stdout.isatty() else texts)
+
+
+def _print_findings(heading: str, findings: list[str]) -> None:
+    console = _console()
+    console.print(heading, style="bold")
+    for finding in _in_order(findings):
+        if sys.stdout.isatty():
+            bullet = Grid.grid("", "", padding=(0, 1))
+            bullet.columns[1].overflow = "fold"
+            bullet.add_row("-", finding)
+            console.print(bullet, width=min(console.width, _LONGEST_LINE))
+        else:
+            print(f"- {finding}")
+
+
+def _print_columns(heading: str, shown: Display) -> None:
+    grid = Grid(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for column in shown.columns:
+        grid.add_column(column.header, justify="right" if column.is_numeric else "left", overflow="fold")
+    for row in shown.rows:
+        grid.add_row(*_in_order(row))
+    console = _console()
+    console.print(f"\n{heading}", style="bold")
+    console.print(grid)
