@@ -22,7 +22,6 @@ DEFAULT_LABELS = {
     "model": "pgt", "ablation": "full", "recipe": "compact", "script": "original", "remedy": "none", "extra": "none",
     "replicate": "0", "threads": "1", "precision": "auto", "trainer": "default", "callbacks": "none",
 }  # fmt: skip
-NETWORK_FACTORS = {"recipe", "trainer", "callbacks", "precision", "threads"}
 
 
 @dataclass(eq=False)
@@ -101,10 +100,8 @@ class Condition:
         return target_of(self.ablation)
 
     def differences(self, other: "Condition") -> list[str]:
-        """The factors in which the two differ. A learner with no recipe differs from a network in the model alone."""
+        """The factors of identity in which the two differ."""
         factors = self.identity.keys() | other.identity.keys()
-        if ("recipe" in self.identity) != ("recipe" in other.identity):
-            factors -= NETWORK_FACTORS
         return sorted(factor for factor in factors if self.identity.get(factor) != other.identity.get(factor))
 
 

@@ -54,7 +54,8 @@ def name_groups(groups: list[str]) -> str:
 
 
 def longer_training(condition: Condition) -> str:
-    return "train for longer (recipe.steps)" if "recipe" in condition.identity else "train it until it fits them"
+    follows_recipe = any("recipe" in facts.get("training", {}) for facts in condition.facts.values())
+    return "train for longer (recipe.steps)" if follows_recipe else "train it until it fits them"
 
 
 def on_accuracy(condition: Condition, accuracy: dict[str, Any]) -> str:

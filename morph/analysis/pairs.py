@@ -1,10 +1,10 @@
 """Which conditions of a study are compared with which."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise, product
 
-from morph.analysis.conditions import DEFAULT_LABELS, NETWORK_FACTORS, Condition, Study
+from morph.analysis.conditions import DEFAULT_LABELS, Condition, Study
 from morph.common.errors import MorphError, some
 from morph.runs.folder import identity_hash
 
@@ -17,15 +17,13 @@ def pairs(study: Study, requested: Sequence[Sequence[str]] = ()) -> list[Pair]:
     """The `requested` pairs, and those that the study's design calls for. Their number grows as the conditions do."""
     conditions = study.conditions
     found = [pair for request in requested for pair in _requested(study, *request)]
-    for siblings in _siblings(conditions, {"ablation"}):
+    for siblings in _siblings(conditions, "ablation"):
         found += _ablation_pairs(siblings)
     is_benchmark = len({(condition.data, condition.labels.get("size")) for condition in conditions}) > 1
-    for siblings in _siblings(conditions, {"model"} | NETWORK_FACTORS):
-        found += _model_pairs(siblings, is_benchmark)
     factors = {factor for condition in conditions for factor in condition.identity}
     for factor in sorted(factors - UNPAIRABLE - {"ablation", "size"}):
-        for siblings in _siblings(conditions, {factor}):
-            found += _setting_pairs(siblings, factor)
+        for siblings in _siblings(conditions, factor):
+            found += _setting_pairs(siblings, factor, is_benchmark)
     return [pair for pair in dict.fromkeys(found) if seed_pairs(*pair)]
 
 
@@ -40,11 +38,11 @@ def seed_pairs(first: Condition, second: Condition) -> list[tuple[int, int]]:
     return [(seed, seed) for seed in shared]
 
 
-def _siblings(conditions: Sequence[Condition], factors: Collection[str]) -> list[list[Condition]]:
-    """The sets of conditions that agree on all but these factors."""
+def _siblings(conditions: Sequence[Condition], varied: str) -> list[list[Condition]]:
+    """The sets of conditions that agree on all but one factor."""
     sets = defaultdict(list)
     for condition in conditions:
-        others = {factor: value for factor, value in condition.identity.items() if factor not in factors}
+        others = {factor: value for factor, value in condition.identity.items() if factor != varied}
         sets[identity_hash(others)].append(condition)
     return [siblings for siblings in sets.values() if len(siblings) > 1]
 
@@ -56,7 +54,7 @@ def _requested(study: Study, baseline: str, other: str) -> list[Pair]:
         return [(study[baseline], study[other])]
     found = [
         (first, second)
-        for siblings in _siblings(study.conditions, {"ablation"})
+        for siblings in _siblings(study.conditions, "ablation")
         for first, second in product(_named(siblings, baseline), _named(siblings, other))
         if first is not second
     ]
@@ -84,18 +82,13 @@ def _ablation_pairs(siblings: Sequence[Condition]) -> Iterator[Pair]:
     yield from pairwise(sorted(samples, key=lambda condition: condition.ablation["lemmas"]))
 
 
-def _model_pairs(siblings: Sequence[Condition], is_benchmark: bool) -> list[Pair]:
-    """Many models, or models on many data sets, are ranked against the best instead."""
-    if is_benchmark or len({identity_hash(condition.identity["model"]) for condition in siblings}) > _FEW:
-        return []
-    return [(first, second) for first, second in combinations(siblings, 2) if first.differences(second) == ["model"]]
-
-
-def _setting_pairs(siblings: Sequence[Condition], factor: str) -> list[Pair]:
+def _setting_pairs(siblings: Sequence[Condition], factor: str, is_benchmark: bool) -> list[Pair]:
     """Each value against the default; with none, all pairs of a few values, or else each against the best on dev."""
     if factor == "model" and len({condition.identity["model"]["name"] for condition in siblings}) > 1:
-        return []  # Not one model's options.
-    defaults = [c for c in siblings if c.labels.get(factor, DEFAULT_LABELS.get(factor)) == DEFAULT_LABELS.get(factor)]
+        # Many models, or models on many data sets, are ranked against the best instead.
+        return [] if is_benchmark or len(siblings) > _FEW else list(combinations(siblings, 2))
+    default = DEFAULT_LABELS.get(factor)
+    defaults = [condition for condition in siblings if condition.labels.get(factor, default) == default]
     if not defaults and len(siblings) <= _FEW:
         return list(combinations(siblings, 2))
     baseline = defaults[0] if defaults else max(siblings, key=lambda condition: condition.dev_accuracy.mean())

@@ -51,7 +51,9 @@ def load_runs(paths: Sequence[Path], name: str, place: str = "") -> Study:
     if not by_condition:
         raise MorphError(f"{place or name}: no finished runs" + (f" ({some(gaps, 2)})" if gaps else ""))
     lexicons = {key: Lexicon(read_words(run)) for key, run in fullest.items()}
-    grouped = sorted(([seeds[seed] for seed in sorted(seeds)] for seeds in by_condition.values()), key=_order)
+    factors = ["data", *sorted({factor for run in stored for factor in run.labels} - {"data", "ablation"})]
+    grouped = [[seeds[seed] for seed in sorted(seeds)] for seeds in by_condition.values()]
+    grouped.sort(key=lambda seeds: _order(seeds[0], factors))
     names = _names([seeds[0] for seeds in grouped])
     conditions = [_condition(*named, lexicons) for named in zip(names, grouped, strict=True)]
     notes = [note for seeds in grouped for run in seeds for note in run.facts.get("notes", [])]
@@ -84,14 +86,13 @@ def _lexicon_key(run: StoredRun) -> str:
     return identity_hash({factor: run.identity.get(factor) for factor in _LEXICON_FACTORS})
 
 
-def _order(seeds: Sequence[StoredRun]) -> tuple[object, ...]:
-    labels = seeds[0].labels
+def _order(run: StoredRun, factors: Sequence[str]) -> tuple[object, ...]:
+    """By data set, then by the other settings with each default first, then by ablation."""
+    labels = DEFAULT_LABELS | run.labels
     others = [
-        (label != DEFAULT_LABELS.get(factor), size_order(label) if factor == "size" else (0, [label]))
-        for factor, label in sorted(labels.items())
-        if factor != "ablation"
+        (labels.get(factor) != DEFAULT_LABELS.get(factor), size_order(labels.get(factor, ""))) for factor in factors
     ]
-    ablation, options = labels.get("ablation", "full"), seeds[0].identity.get("ablation", {})
+    ablation, options = labels["ablation"], run.identity.get("ablation", {})
     return others, ablation != "full", target_of(options) is not None, options.get("lemmas") or 0, ablation
 
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from morph.analysis.conditions import NETWORK_FACTORS, Condition
+from morph.analysis.conditions import Condition
 from morph.analysis.findings import Finding
 from morph.runs.folder import identity_hash
 
 _SETTINGS = ("model", "recipe", "trainer", "callbacks")
+_LEARNER = (*_SETTINGS, "remedy", "replicate", "threads", "precision", "extra")
 
 
 def _rivals(conditions: Sequence[Condition]) -> list[list[Condition]]:
@@ -17,8 +18,7 @@ def _rivals(conditions: Sequence[Condition]) -> list[list[Condition]]:
     sets = defaultdict(list)
     for condition in conditions:
         if len(condition.dev_accuracy):
-            learner = {"model", "remedy", "replicate"} | NETWORK_FACTORS
-            task = {factor: value for factor, value in condition.identity.items() if factor not in learner}
+            task = {factor: value for factor, value in condition.identity.items() if factor not in _LEARNER}
             sets[identity_hash(task)].append(condition)
     return list(sets.values())
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from morph.analysis.conditions import Condition
-from morph.analysis.contrasts import LOOKALIKES, RETAINED
+from morph.analysis.contrasts import LOOKALIKES, RETAINED, UNFITTED
 from morph.analysis.findings import Finding, counted, longer_training, name_group, name_groups, p_phrase
 from morph.analysis.statistics import ALPHA
 from morph.data.ablation import slice_of
@@ -27,7 +27,8 @@ def on_contrast(baseline: Condition, other: Condition, table: pd.DataFrame) -> F
         sentences = [_unfitted(baseline, other, outcome), f"With {_change(baseline, other)}, {verdict}"]
     else:
         kind, sentences = "contrast", [verdict]
-    if outcome.lemmas >= FEWEST_LEMMAS and outcome.p_holm >= ALPHA and outcome.detectable < 1:
+    is_tested = outcome.lemmas >= FEWEST_LEMMAS and outcome.get("informative", True)
+    if is_tested and outcome.p_holm >= ALPHA and outcome.detectable < 1:
         sentences.append(f"A true difference of {100 * outcome.detectable:.2f} points would usually have shown.")
     if baseline.is_full and other.ablated.any():
         sentences += [_on_lookalikes(part) for part in parts if part.scope.startswith(LOOKALIKES)]
@@ -92,8 +93,11 @@ def _evidence(row: _Row) -> str:
     if row.lemmas >= FEWEST_LEMMAS and not math.isnan(row.p):
         interval = f"95% interval {100 * row.training_low:+.2f} to {100 * row.training_high:+.2f}"
         figures = f"{interval}; {figures}; corrected {p_phrase(row.p_holm)}"
-    doubt = _doubt(row)
-    return f": the gap is {100 * row.training:+.2f} points, but {doubt} ({figures})" if doubt else f" ({figures})"
+    if not _doubt(row):
+        return f" ({figures})"
+    if not row.training and row.p >= ALPHA and row.lemmas >= FEWEST_LEMMAS:
+        return f": there is no gap ({figures})"
+    return f": the gap is {100 * row.training:+.2f} points, but {_doubt(row)} ({figures})"
 
 
 def _on_lookalikes(row: _Row) -> str:
@@ -124,7 +128,8 @@ def _unfitted(baseline: Condition, other: Condition, row: _Row) -> str:
     trained, unfitted = row.get("removed_trained", math.nan), row.get("removed_unfitted", math.nan)
     if trained == 0:
         return f"The contrast of {other.name} with {baseline.name} is uninformative: both trained on the same words."
-    if not unfitted >= _PARTLY_UNFITTED * trained:
+    least = UNFITTED if other.ablation.get("lemmas") else _PARTLY_UNFITTED  # A sample aims at no class of words.
+    if math.isnan(trained) or unfitted < least * trained:
         return ""
     verdict = "is uninformative" if not row.informative else "may understate the effect"
     return (

@@ -171,9 +171,7 @@ def test_a_sweep_over_settings_leads_with_dev():
 def test_which_conditions_are_paired():
     models = [condition(name, model={"name": name}) for name in "abcd"]
     assert paired(*models[:3]) == ["a b", "a c", "b c"] and paired(*models) == []
-    network = {"model": {"name": "net"}, "recipe": {"name": "compact"}}
-    stopped = condition("stopped", callbacks={"name": "early"}, **network)
-    assert set(paired(models[0], condition("net", **network), stopped)) == {"a net", "a stopped", "net stopped"}
+    assert paired(condition("stopped", callbacks={"name": "early"}), condition("plain")) == ["plain stopped"]
     samples = [condition(str(size), ablation={"name": "sample", "lemmas": size}) for size in (100, 1000, 200)]
     assert paired(*samples) == ["100 200", "200 1000"]
     assert "With 200 training lemmas in place of 100" in said(diagnose(*samples), "ablation")
