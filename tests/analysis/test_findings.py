@@ -131,9 +131,7 @@ def test_outside_systems_are_not_said_to_have_training_effects():
     assert said(diagnosis, "contrast").startswith("b is 10.00 points better than a on the same 200 test words")
     assert diagnosis.tables["contrasts"].difference.tolist() == pytest.approx([0.1])
     columns = [column for table in diagnosis.tables.values() for column in table]
-    assert not [
-        word for word in ("training", "sweep") if word in " ".join([said(diagnosis, "contrast"), *columns])
-    ]
+    assert not [word for word in ("training", "sweep") if word in " ".join([said(diagnosis, "contrast"), *columns])]
 
 
 @pytest.mark.parametrize("seeds", [(0, 1, 2), (7, 8, 9), (5,)])
