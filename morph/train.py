@@ -4,7 +4,6 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from itertools import islice
 
 import hydra
 from hydra.errors import HydraException
@@ -12,12 +11,10 @@ from omegaconf import DictConfig
 
 from morph.common.errors import MorphError, run_command, tell
 from morph.common.quoting import override
-from morph.runs.folder import RunFolder
 from morph.sweep.command import Command
 from morph.sweep.overrides import CONF, explained
 from morph.sweep.plan import make_plan
 from morph.sweep.progress import watch
-from morph.sweep.settings import Settings
 from morph.sweep.summary import finished_runs, summarise
 from morph.sweep.sweep import begin
 from morph.sweep.worker import ASSIGNED, RunsFailed, work
@@ -57,9 +54,13 @@ def _call_hydra(arguments: Sequence[str]) -> None:
 def _show(command: Command) -> None:
     """Hydra shows one job, so it is asked for each job of a sweep."""
     flags = command.flags
-    shown = ["--cfg", flags.cfg, *["--resolve"] * flags.resolve, *["--package", flags.package] * bool(flags.package)]
+    shown = ["--cfg", flags.cfg]
+    if flags.resolve:
+        shown.append("--resolve")
+    if flags.package:
+        shown += ["--package", flags.package]
     jobs = command.composer.grid(command.for_jobs)
-    for number, overrides in enumerate(islice(jobs, 1 if flags.cfg == "hydra" else None)):
+    for number, overrides in enumerate(jobs[:1] if flags.cfg == "hydra" else jobs):
         print("---\n" if number else "", end="")
         with explained(command.composer.loader):
             _call_hydra([*shown, *command.hydra_arguments(overrides)])
@@ -70,7 +71,10 @@ def _train_and_report(command: Command) -> int:
     before, failures = finished_runs(command.study), []
     try:
         with explained(command.composer.loader):
-            _call_hydra(command.sweep_arguments()) if command.is_sweep else _run_alone(command)
+            if command.is_sweep:
+                _call_hydra(command.sweep_arguments())
+            else:
+                _run_alone(command)
     except RunsFailed as failed:
         failures = list(failed.args)
     except (KeyboardInterrupt, SystemExit):  # Lightning turns the one into the other.
@@ -78,9 +82,7 @@ def _train_and_report(command: Command) -> int:
         raise KeyboardInterrupt from None
     try:
         if finished := finished_runs(command.study):
-            new = [path for path, time in finished.items() if before.get(path) != time]
-            settings = Settings.model_validate(RunFolder(new[0]).config()["settings"]) if new else None
-            summarise(command.study, settings)
+            summarise(command.study, command.tracking() if finished != before else None)
     finally:
         for failure in failures:
             tell(f"error: {failure}")

@@ -1,10 +1,12 @@
 """The command line of morph.train: what is checked and settled before Hydra takes over."""
 
 import argparse
+import re
 import sys
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import hydra
 from hydra.core.config_loader import ConfigLoader
@@ -21,8 +23,9 @@ from morph.common.errors import MorphError
 from morph.common.quoting import for_shell, override
 from morph.sweep.overrides import CONF, Composer, explained, key_of, parse
 from morph.sweep.plan import study_folder
+from morph.sweep.settings import Settings, Tracking
 
-_NOT_SWEPT = {"experiment", "study", "output", "device", "runs_per_gpu"}
+_NOT_SWEPT = {"experiment", "study", "output", "device", "runs_per_gpu", "wandb", "logger"}
 
 
 class _OwnFolder(SearchPathPlugin):
@@ -36,6 +39,8 @@ class _OwnFolder(SearchPathPlugin):
 
 
 class Command:
+    """`words` are the arguments of morph.train, and `for_jobs` the overrides among them that are not Hydra's own."""
+
     def __init__(self, words: Sequence[str]) -> None:
         self.words = list(words)
         self.flags = _parser().parse_intermixed_args(words)
@@ -49,8 +54,8 @@ class Command:
             master = loader.load_configuration(self.flags.config_name, self.for_hydra + sweep_wide, RunMode.MULTIRUN)
             self.composer = Composer(loader, master)
             self._check()
-            self._stamp = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
-            self.study = study_folder(master.output, self._stamp if master.study is None else master.study)
+            stamp = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
+            self.study = study_folder(master.output, stamp if master.study is None else master.study)
         # They may hold the time, and every job must agree on them.
         self.for_jobs = [argument for argument in self.for_jobs if key_of(argument) not in {"output", "study"}]
         self.for_jobs += [override("output", str(self.study.parent)), override("study", self.study.name)]
@@ -59,7 +64,7 @@ class Command:
     def is_sweep(self) -> bool:
         """Whether a launcher runs the jobs. Without one, Hydra calls the task in this process."""
         settings = self.composer.master.hydra
-        names_launcher = any(key_of(argument)[6:].startswith(("launcher", "sweeper")) for argument in self.for_hydra)
+        names_launcher = any(re.match(r"hydra[./](launcher|sweeper)", key_of(argument)) for argument in self.for_hydra)
         is_local = settings.runtime.choices["hydra/launcher"] == "local"
         return self.flags.multirun or settings.mode == RunMode.MULTIRUN or names_launcher or not is_local
 
@@ -78,12 +83,19 @@ class Command:
             overrides.append("hydra.sweeper.direction=maximize")  # Optuna would look for the worst dev accuracy.
         return ["--multirun", *self.hydra_arguments(overrides)]
 
+    def tracking(self) -> Settings:
+        """Only the settings that say whether and where to log, which all the jobs share."""
+        shared = [
+            str(each.input_line)
+            for each in self.composer.overrides(self.for_jobs)
+            if not each.is_sweep_override() and ("." not in each.key_or_group or each.key_or_group.startswith("wandb."))
+        ]
+        config = self.composer.compose(shared)
+        return Settings.model_construct(study=self.study.name, wandb=Tracking(**config.wandb), logger=config.logger)
+
     def resumption(self) -> str:
         """The command that continues this one."""
-        named = override("study", self.study.name)
-        words = [named if key_of(word) == "study" and "${" in word else word for word in self.words]
-        if "study" not in map(key_of, words) or self.study.name == self._stamp:
-            words = [*(word for word in words if key_of(word) != "study"), named]
+        words = [word for word in self.words if key_of(word) != "study"] + [override("study", self.study.name)]
         return "To continue: python -m morph.train " + " ".join(map(for_shell, words))
 
     def _check(self) -> None:
@@ -94,14 +106,14 @@ class Command:
         if settings.sweeper.get("params") and not self.flags.multirun:
             raise MorphError("this experiment is a sweep: add -m")
         for each in filter(Override.is_sweep_override, self.composer.overrides(self.for_jobs)):
-            if each.key_or_group in _NOT_SWEPT:
+            if each.key_or_group.partition(".")[0] in _NOT_SWEPT:
                 raise MorphError(f"{each.key_or_group} cannot be swept: give one value")
             if not self.flags.multirun and settings.mode != RunMode.MULTIRUN:
                 raise MorphError(f"{each.input_line} is a sweep: add -m, or quote the value")
-        ours = OmegaConf.to_container(OmegaConf.load(CONF / "config.yaml").hydra)
-        theirs = OmegaConf.to_container(settings)
+        ours = OmegaConf.load(CONF / "config.yaml").hydra
+        theirs: Any = OmegaConf.to_container(settings)
         for node, key in (("run", "dir"), ("sweep", "dir"), ("sweep", "subdir"), ("job", "chdir")):
-            if theirs[node][key] != ours[node][key]:  # type: ignore[index, call-overload]
+            if theirs[node][key] != ours[node][key]:
                 raise MorphError(
                     f"hydra.{node}.{key} cannot be set, since morph names a run's folder after its settings; "
                     "choose its place with output=DIR study=NAME"

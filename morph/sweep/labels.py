@@ -14,14 +14,14 @@ from morph.sweep.settings import Settings
 _NAMED = ("model", "ablation", "recipe", "script", "split", "groups")
 
 
-def labels_of(settings: Settings, request: Request, composer: Composer) -> dict[str, str]:
+def labels_of(settings: Settings, identity: dict[str, Any], request: Request, composer: Composer) -> dict[str, str]:
     names = {group: [getattr(settings, group).name] for group in _NAMED} | {"remedy": list(settings.remedy)}
+    # These two are named only where they change the result.
+    if "trainer" in identity:
+        names["trainer"] = [request.config.hydra.runtime.choices["trainer"]]
+    if "callbacks" in identity:
+        names["callbacks"] = list(settings.callbacks)
     labels = {group: _label(group, own, request, composer) for group, own in names.items()}
-    for group, default in (("trainer", "default"), ("callbacks", "none")):
-        chosen = request.config.hydra.runtime.choices.get(group)
-        own = [chosen] if isinstance(chosen, str) else list(getattr(settings, group))
-        if (label := _label(group, own, request, composer)) not in {default, "none"}:
-            labels[group] = label
     data = settings.data
     labels["data"] = Path(data.path).name if data.path else data.name
     if data.extra:

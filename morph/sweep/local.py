@@ -119,7 +119,8 @@ def _serve(pipe: Connection, threads: int, gpu_slots: Path) -> None:
     threading.Thread(target=_die_with_the_sweep, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         while True:
-            pipe.send(execute(*pipe.recv(), gpu_slots=gpu_slots))
+            config_dir, packed = pipe.recv()
+            pipe.send(execute(config_dir, packed, gpu_slots))
     gc.freeze()  # Or the interpreter spends half a second on its way out collecting torch's objects.
 
 

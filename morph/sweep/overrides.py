@@ -68,7 +68,7 @@ class Composer:
         latest = {key_of(argument): argument for argument in [*grid, *arguments]}
         return [parse(argument, self.loader) for argument in latest.values()]
 
-    def grid(self, arguments: Sequence[str]) -> Iterator[list[str]]:
+    def grid(self, arguments: Sequence[str]) -> list[list[str]]:
         """Each job's overrides. In `ablation=full,dose ablation.fraction=0.2`, the option goes only to `dose`."""
         overrides = self.overrides(arguments)
         axes = {key_of(str(override.input_line)): _values(override) for override in overrides}
@@ -84,8 +84,11 @@ class Composer:
             takers[option] = {choice for choice in axes[group] if self._has(first_job | {group: choice}, option)}
             if not takers[option]:
                 raise MorphError(f"unknown option {option}; see --help")
-        for job in itertools.product(*axes.values()):
-            yield [value for key, value in zip(axes, job, strict=True) if key not in takers or takers[key] & set(job)]
+        jobs = (
+            tuple(value for key, value in zip(axes, job, strict=True) if key not in takers or takers[key] & set(job))
+            for job in itertools.product(*axes.values())
+        )
+        return [list(job) for job in dict.fromkeys(jobs)]
 
     def request(self, overrides: Sequence[str]) -> Request:
         config = self.compose(overrides)

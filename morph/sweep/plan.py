@@ -104,10 +104,11 @@ class _Planner:
     def _condition(self, settings: Settings, request: Request) -> tuple[dict[str, Any], dict[str, str], int]:
         dataset, identity = self._dataset(settings)
         self.notes += settings.check_learner(dataset)
-        labels = labels_of(settings, request, self._composer)
+        identity = identity | settings.learner_identity()
+        labels = labels_of(settings, identity, request, self._composer)
         self.notes += removal_notes(dataset.examples, dataset.withheld, labels["ablation"])
         memory = settings.memory_needed(dataset) if hasattr(settings, "memory_needed") else 700 << 20
-        return identity | settings.learner_identity(), labels, memory
+        return identity, labels, memory
 
     def _corpus(self, settings: Settings) -> tuple[Corpus, dict[str, Any]]:
         source = settings.data.model_dump_json()

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import redirect_stderr
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import submitit
 from omegaconf import DictConfig, OmegaConf
@@ -41,7 +41,7 @@ class _Requeueable(submitit.helpers.Checkpointable):
 class Slurm:
     def __init__(self, options: DictConfig) -> None:
         """`options` are those of Hydra's submitit launcher."""
-        self._options: Any = OmegaConf.to_container(options, resolve=True)
+        self._options = cast(dict[str, Any], OmegaConf.to_container(options, resolve=True))
         del self._options["_target_"]
         self._folder = self._options.pop("submitit_folder")
         self._most_requeues = self._options.pop("max_num_timeout")

@@ -213,7 +213,7 @@ def client_settings() -> Any:
 def as_table(columns: list[str], rows: list[list[object]]) -> Any:
     import wandb
 
-    return wandb.Table(columns, rows[: wandb.Table.MAX_ROWS], allow_mixed_types=True)
+    return wandb.Table([*columns], rows[: wandb.Table.MAX_ROWS], allow_mixed_types=True)
 
 
 def is_logged_in() -> bool:

@@ -30,7 +30,7 @@ def upload(study: Path) -> list[Path]:
     quieten()
     if not is_logged_in():
         raise MorphError("log in to W&B first: wandb login")
-    command = [sys.executable, "-m", "wandb", "sync", *(folder.absolute() for folder in folders)]
+    command = [sys.executable, "-m", "wandb", "sync", *map(str, map(Path.absolute, folders))]
     own = {"WANDB_ERROR_REPORTING": "false", "WANDB_DIR": str(study.absolute())}  # The folder is for its log.
     subprocess.run(command, env=own | environment, check=False)
     for folder in folders:

@@ -147,6 +147,7 @@ def test_an_altered_preset_says_so(verbs, overrides, recipe, remedy):
         ("seed=-1", "seed=-1"),
         ("study=2026_10_01", "read as 20261001"),
         ("study=../up", "a name has letters"),
+        ("wandb.mode=offline,disabled", "wandb.mode cannot be swept"),
         ("experiment=replication,controls", "experiment cannot be swept"),
         ("data.path=日本語.tsv", "quote the value"),
         ("data=table", "needs data.path"),
