@@ -95,7 +95,7 @@ def _run_alone(command: Command) -> None:
     plan = make_plan(command.composer, [command.for_jobs])
     (job,) = plan.jobs
     if job.settings.device == "gpu":
-        from morph.sweep.devices import gpu_count
+        from morph.networks.devices import gpu_count
 
         gpu_count("gpu")  # It refuses, if there is none, before anything is written.
     ASSIGNED.set((job, None))

@@ -25,7 +25,7 @@ def local_workers(jobs: Sequence[Job]) -> int:
     )
     first = jobs[0].settings
     if first.device == "gpu" or (first.device == "auto" and shutil.which("nvidia-smi")):
-        from morph.sweep.devices import gpu_count  # It imports torch, which takes seconds.
+        from morph.networks.devices import gpu_count  # It imports torch, which takes seconds.
 
         workers = min(workers, gpu_count(first.device) * first.runs_per_gpu or workers)
     return max(1, workers)

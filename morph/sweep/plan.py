@@ -107,8 +107,7 @@ class _Planner:
         identity = identity | settings.learner_identity()
         labels = labels_of(settings, identity, request, self._composer)
         self.notes += removal_notes(dataset.examples, dataset.withheld, labels["ablation"])
-        memory = settings.memory_needed(dataset) if hasattr(settings, "memory_needed") else 700 << 20
-        return identity, labels, memory
+        return identity, labels, settings.memory_needed(dataset)
 
     def _corpus(self, settings: Settings) -> tuple[Corpus, dict[str, Any]]:
         source = settings.data.model_dump_json()

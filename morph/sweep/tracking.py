@@ -56,7 +56,7 @@ class Tracker:
         self._run: Any = None
         mode = os.environ.get("WANDB_MODE", "auto") if settings.wandb.mode == "auto" else settings.wandb.mode
         # A damaged run that is made again has nothing new to say.
-        if mode == "disabled" or not getattr(settings, "uses_wandb", True) or self._logged.is_complete:
+        if mode == "disabled" or not settings.uses_wandb or self._logged.is_complete:
             return
         quieten()
         os.environ["WANDB_DATA_DIR"] = str(staging(self._study))
