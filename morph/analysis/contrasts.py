@@ -120,18 +120,18 @@ def _changes(first: pd.DataFrame, second: pd.DataFrame) -> np.ndarray:
 
 
 def _measure(first: pd.DataFrame, second: pd.DataFrame, has_runs: bool, equal_seeds: bool) -> dict[str, Any]:
-    """`fixed` and `broken` count each seed's answers. The `_words` count a word once, by its balance over seeds."""
+    """`fixed` and `broken` count each seed's answers. The `_words` count a word once, as a mean over its seeds."""
     changes = _changes(first, second)
     effect = paired_effect(changes, first.unit.to_numpy(), first.seed.to_numpy(), equal_seeds, has_runs)
-    balance = np.bincount(first.row.to_numpy(), changes)
+    weights = 1 / np.bincount(first.row.to_numpy())[first.row.to_numpy()]
     return {
         "items": len(first),
         "lemmas": first.unit.nunique(),
         "words": first.row.nunique(),
         "fixed": int((changes > 0).sum()),
         "broken": int((changes < 0).sum()),
-        "fixed_words": int((balance > 0).sum()),
-        "broken_words": int((balance < 0).sum()),
+        "fixed_words": weights[changes > 0].sum(),
+        "broken_words": weights[changes < 0].sum(),
         **effect.estimate.columns("training"),
         "p": effect.p,
         "detectable": effect.detectable,

@@ -62,7 +62,7 @@ def _removed(condition: Condition, described: bool = False) -> str:
         groups = whole.index[whole].tolist()
         return name_group(condition, groups[0]) if described and len(groups) == 1 else name_groups(groups)
     chosen = slice_of(condition.ablation)
-    return f"the {chosen.describe()}" if any(chosen) else counted(condition.ablated.sum(), "word")
+    return f"the {chosen.describe()}" if any(chosen) else f"the words of {condition.labels['ablation']}"
 
 
 def _doubt(row: _Row) -> str:
@@ -87,9 +87,10 @@ def _evidence(row: _Row) -> str:
     """What follows a verdict: the figures, and the reason for any doubt."""
     if not row["items"]:
         return ""
-    figures = f"{counted(row.fixed_words, 'word')} fixed and {row.broken_words:,} broken"
-    if row["items"] > row.words:
-        figures += " on balance over the seeds"
+    if row["items"] == row.words:
+        figures = f"{counted(row.fixed, 'word')} fixed and {row.broken:,} broken"
+    else:
+        figures = f"{row.fixed_words:,.1f} words fixed and {row.broken_words:,.1f} broken, as a mean over seeds"
     if row.lemmas >= FEWEST_LEMMAS and not math.isnan(row.p):
         interval = f"95% interval {100 * row.training_low:+.2f} to {100 * row.training_high:+.2f}"
         figures = f"{interval}; {figures}; corrected {p_phrase(row.p_holm)}"

@@ -131,7 +131,9 @@ def test_outside_systems_are_not_said_to_have_training_effects():
     assert said(diagnosis, "contrast").startswith("b is 10.00 points better than a on the same 200 test words")
     assert diagnosis.tables["contrasts"].difference.tolist() == pytest.approx([0.1])
     columns = [column for table in diagnosis.tables.values() for column in table]
-    assert not [word for word in ("training", "sweep") if word in " ".join([said(diagnosis, "contrast"), *columns])]
+    assert not [
+        word for word in ("training", "fold", "sweep") if word in " ".join([said(diagnosis, "contrast"), *columns])
+    ]
 
 
 @pytest.mark.parametrize("seeds", [(0, 1, 2), (7, 8, 9), (5,)])
@@ -142,6 +144,7 @@ def test_an_outside_systems_seeds_enter_the_test(seeds):
     steady = condition("steady", range(40), seeds, outside=True, model={"name": "steady"})
     outcome = morph.contrast(steady, erratic).iloc[0]
     assert outcome.training == pytest.approx(0.1) and outcome.p > 0.4  # Over lemmas alone, it is far below 0.001.
+    assert "26.7 words fixed and 6.7 broken, as a mean over seeds" in said(diagnose(steady, erratic), "contrast")
 
 
 def test_an_outside_ablation_is_split_even_if_its_gold_file_lacks_the_removed_words():
@@ -203,3 +206,18 @@ def test_the_labels_left_unsaid_are_the_defaults():
 def test_analysis_needs_neither_hydra_nor_torch():
     code = "import sys, morph; morph.diagnose, morph.load_study; print({'hydra', 'torch'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_an_ablation_that_removes_every_test_word_has_no_figures():
+    everything = np.arange(len(RARE)) < TESTED + 10
+    diagnosis = diagnose(condition("full", {1}), condition("none", ablated=everything, ablation={"name": "minus"}))
+    assert diagnosis.tables["gains"][["training", "p"]].isna().all(axis=None)
+    assert "nan" not in " ".join(diagnosis.findings)
+
+
+def test_a_slice_that_is_a_group_agrees_with_the_groups_table():
+    diagnosis = diagnose(condition("m", {0, 50, 100, 150, 7}))
+    (found,) = diagnosis.tables["discovery"].itertuples()
+    group = diagnosis.tables["groups"].set_index("group").loc[found.group]
+    assert found.disparity_ratio_low == pytest.approx(group.disparity_ratio_low)
+    assert group.p_corrected <= found.p_corrected < 0.05
