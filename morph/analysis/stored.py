@@ -25,7 +25,7 @@ class StoredRun(NamedTuple):
     items_digest: str
     ablated: np.ndarray  # Over the rows of items.tsv, as are the two below.
     trained: np.ndarray
-    unfitted: np.ndarray
+    unfitted: np.ndarray | None  # None if the model was never asked about its training words.
 
 
 def read_table(path: Path, columns: list[str], optional: tuple[str, ...] = ()) -> pd.DataFrame:
@@ -54,7 +54,7 @@ def read_run(folder: RunFolder) -> StoredRun:
     except (KeyError, TypeError, ValueError):
         raise MorphError(f"{folder.path / runs.CONFIG}: damaged") from None
     items = read_table(folder.path / runs.ITEMS, ["item", "split", "trained", "fitted", "ablated"])
-    trained = items.trained.to_numpy() == "true"
+    trained, fitted = items.trained.to_numpy() == "true", items.fitted.to_numpy()
     return StoredRun(
         folder.path,
         seed,
@@ -65,7 +65,7 @@ def read_run(folder: RunFolder) -> StoredRun:
         items_digest=digest(*items["item"]),
         ablated=items.ablated.to_numpy() == "true",
         trained=trained,
-        unfitted=trained & (items.fitted.to_numpy() == "false"),
+        unfitted=trained & (fitted == "false") if (fitted[trained] != "").any() else None,
     )
 
 

@@ -125,17 +125,17 @@ def _name(run: StoredRun, varying: Sequence[str]) -> str:
 
 def _condition(name: str, seeds: Sequence[StoredRun], lexicons: dict[str, Lexicon]) -> Condition:
     first = seeds[0]
-    is_outside = bool(first.identity.get("outside"))
+    unfitted = {run.seed: run.unfitted for run in seeds if run.unfitted is not None}
     return Condition(
         name,
         lexicons[_lexicon_key(first)],
         outputs=pd.concat([run.outputs for run in seeds], ignore_index=True),
         ablated=np.any([run.ablated for run in seeds], axis=0),
         trained={run.seed: run.trained for run in seeds} if all(run.trained.any() for run in seeds) else {},
-        unfitted={} if is_outside else {run.seed: run.unfitted for run in seeds},
+        unfitted=unfitted if len(unfitted) == len(seeds) else {},
         identity=first.identity,
         labels=first.labels,
-        is_outside=is_outside,
+        is_outside=bool(first.identity.get("outside")),
         folders={run.seed: run.path for run in seeds},
         facts={run.seed: run.facts for run in seeds},
     )

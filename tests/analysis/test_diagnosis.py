@@ -1,6 +1,7 @@
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import morph
@@ -173,3 +174,11 @@ def test_a_cut_file_of_format_1_is_blamed_and_the_other_runs_open(tmp_path, name
     loaded = morph.load_study(study)
     assert loaded.gaps == [f"{path.parent.name} is left out: {name} is damaged"]
     assert sum(len(condition.seeds) for condition in loaded.conditions) == 6
+
+
+def test_nothing_is_claimed_of_a_fit_that_was_not_measured(tmp_path, verbs):
+    folder = made_up_study(tmp_path, f"data.path={verbs}")
+    (run,) = (RunFolder(path.parent) for path in folder.glob(f"*/{runs.CONFIG}"))
+    items = pd.read_csv(run.path / runs.ITEMS, sep="\t", dtype=str).assign(fitted="")
+    run.finish({runs.ITEMS: items.to_csv(sep="\t", index=False)}, run.facts())
+    assert "training_error_rate" not in morph.diagnose(morph.load_study(folder)).tables["groups"]
