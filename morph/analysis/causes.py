@@ -21,7 +21,7 @@ from morph.runs.folder import identity_hash
 Cross = Mapping[str, Condition]  # By the value of ablation.fewer.
 _CELLS = ("others", "target", "lookalikes", "both")
 # Each question is a weighted sum of the four cells' accuracies on the target.
-_QUESTIONS = {
+_QUESTIONS: dict[str, tuple[str, dict[str, float]]] = {
     "count": ("fewer of its own words, at the same ratio", {"both": 1, "others": -1}),
     "ratio": ("fewer look-alikes, at the same count", {"lookalikes": 0.5, "others": -0.5, "both": 0.5, "target": -0.5}),
 }

@@ -81,8 +81,9 @@ def _is_control(options: Mapping[str, Any]) -> bool:
 
 def slice_of(options: Mapping[str, Any]) -> Slice:
     """The slice that an ablation's options name. It is empty, `not any(slice)`, if they name none."""
-    fields: dict[str, Any] = {field: options[field] for field in _SLICE_OPTIONS if options.get(field)}
-    return Slice(**{field: tuple(value) if isinstance(value, list) else value for field, value in fields.items()})
+    given = {field: options[field] for field in _SLICE_OPTIONS if options.get(field)}
+    fields: dict[str, Any] = {field: tuple(v) if isinstance(v, list) else v for field, v in given.items()}
+    return Slice(**fields)
 
 
 def target_of(options: Mapping[str, Any]) -> Slice | None:

@@ -165,6 +165,7 @@ def test_type_4_2_is_found_without_labels_and_its_override_ablates_it(made_study
     assert (best["ending"], best["change"], best["group"]) == ("eru", "-る>-った", "")
     assert "-る>-た" in best["lookalike_majority"]
     assert dataset(*shlex.split(best["override"])).ablated == dataset("ablation=minus_4_2").ablated
+    assert best["explain"].endswith(best["override"].removeprefix("ablation=slice"))
     assert any("finds group 4-2 again" in finding.text for finding in search(study["pgt full"])[1])
 
 
