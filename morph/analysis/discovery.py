@@ -15,6 +15,7 @@ from morph.analysis.findings import Finding
 from morph.analysis.rates import group_rates
 from morph.analysis.statistics import ALPHA
 from morph.data.patterns import change
+from morph.data.slices import Slice, change_names
 
 _EXAMPLES = 3
 _SAME_CLASS = 0.5  # The Jaccard index from which two searches have found the same thing.
@@ -73,7 +74,7 @@ def _described(evidence: Evidence, pick: Pick) -> dict[str, Any]:
 
     errors, expected_errors = measured["errors"], evidence.trials[members] @ pick.expected[members]
     suspect_errors = evidence.suspect[members].sum()
-    mistakes = _typical_mistakes(condition, evidence.rows[members & pick.left])
+    mistakes = _typical_mistakes(condition, evidence.rows[members & pick.left], chosen)
     return {
         "description": chosen.describe(),
         **{field: value if isinstance(value, str) else "; ".join(value) for field, value in chosen._asdict().items()},
@@ -98,16 +99,18 @@ def _jaccard(first: np.ndarray, second: np.ndarray) -> float:
     return (first & second).sum() / (first | second).sum()
 
 
-def _typical_mistakes(condition: Condition, rows: np.ndarray) -> pd.DataFrame:
-    """A few of the slice's errors: in its main part of speech (the first tag), nearly right, and of its worst lemmas."""
+def _typical_mistakes(condition: Condition, rows: np.ndarray, chosen: Slice) -> pd.DataFrame:
+    """A few errors that show the slice well: the answer lacks its change, and is otherwise nearly right."""
     tested = condition.retained
     mistakes = tested[tested.wrong & tested.row.isin(rows)]
-    mistakes = mistakes.assign(
-        distance=list(map(Levenshtein.distance, mistakes.gold, mistakes.prediction)),
-        lemma_rank=-mistakes.groupby("unit").unit.transform("size"),
-        category_rank=-mistakes.groupby(mistakes.tags.str.extract(r"([^;,]*)")[0]).tags.transform("size"),
-    )
-    return mistakes.sort_values(["category_rank", "distance", "lemma_rank", "row"]).drop_duplicates("unit").head(_EXAMPLES)
+    part_of_speech = mistakes.tags.str.extract(r"([^;,]*)")[0]
+    ranks = {
+        "has_change": [chosen.change in change_names(m.lemma, m.prediction) for m in mistakes.itertuples()],
+        "rare_part_of_speech": -mistakes.groupby(part_of_speech).tags.transform("size"),
+        "distance": list(map(Levenshtein.distance, mistakes.gold, mistakes.prediction)),
+        "seldom_wrong": -mistakes.groupby("unit").unit.transform("size"),
+    }
+    return mistakes.assign(**ranks).sort_values([*ranks, "row"]).drop_duplicates("unit").head(_EXAMPLES)
 
 
 def _majority(condition: Condition, rows: np.ndarray, tags: str) -> str:

@@ -10,9 +10,9 @@ from scipy import special
 
 from morph.analysis.conditions import Condition
 from morph.analysis.slice_search import dispersion
+from morph.analysis.subsets import has_unseen_character, has_unseen_tags
 from morph.data.examples import Example
 from morph.data.patterns import change
-from morph.data.tags import features
 
 UNSEEN_TAGS, UNSEEN_CHARACTERS, LENGTH = "unseen tags", "unseen characters", "length"
 _MOST_TERMS = 6
@@ -23,15 +23,10 @@ _RARE_OVERALL, _RARE_AMONG_LOOKALIKES = 0.01, 0.05
 
 def unseen(condition: Condition) -> pd.DataFrame:
     """For each tested row of the lexicon, whether training lacked its tags, and one of its characters."""
-    rows, items = condition.retained, condition.lexicon.items
-    words, bundles = (items.lemma + items.gold).to_numpy(), pd.factorize(items.tags.map(features))[0]
-    marks = np.zeros((len(rows), 2))
-    for seed, places in rows.groupby("seed").indices.items() if condition.trained else ():
-        trained, tested = condition.trained[int(seed)], rows.row.to_numpy()[places]
-        characters = set("".join(words[trained]))
-        marks[places, 0] = ~np.isin(bundles[tested], bundles[trained])
-        marks[places, 1] = [not characters.issuperset(word) for word in words[tested]]
-    return pd.DataFrame(marks, columns=[UNSEEN_TAGS, UNSEEN_CHARACTERS]).groupby(rows.row.to_numpy()).mean() > 0.5
+    marks = pd.DataFrame(False, condition.retained.row, [UNSEEN_TAGS, UNSEEN_CHARACTERS])
+    if condition.trained:
+        marks[UNSEEN_TAGS], marks[UNSEEN_CHARACTERS] = has_unseen_tags(condition), has_unseen_character(condition)
+    return marks.groupby(level=0).mean() > 0.5
 
 
 def expected_from_length(
