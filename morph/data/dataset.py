@@ -51,13 +51,14 @@ class Dataset:
         withheld = self.withheld if ablate and split != "test" else ()
         return [example for example in self.written if example.split == split and example.item not in withheld]
 
-    def item_rows(self, fitted: Container[str]) -> list[tuple[object, ...]]:
-        """The rows of items.tsv. `fitted` are the training items that the model gets right."""
+    def item_rows(self, fitted: Container[str] | None) -> list[tuple[object, ...]]:
+        """The rows of items.tsv. `fitted` are the training items that the model gets right, if it was asked."""
         trained = {example.item for example in self.part("train")}
-        return [
-            item_row(written, source, written.item in trained, written.item in fitted, written.item in self.ablated)
-            for written, source in zip(self.written, self.examples + self.extra_train, strict=True)
-        ]
+        rows = []
+        for written, source in zip(self.written, self.examples + self.extra_train, strict=True):
+            is_fitted = None if fitted is None else written.item in fitted
+            rows.append(item_row(written, source, written.item in trained, is_fitted, written.item in self.ablated))
+        return rows
 
 
 def function(name: str) -> Callable[..., Any]:
