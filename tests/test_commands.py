@@ -12,6 +12,7 @@ import yaml
 
 from morph import Inflector, MorphError, runs
 from morph.dashboard import VERB_TYPES, workspace
+from morph.sweep import disclosure
 from tests.helpers import FEW_VERBS, ROOT, TINY, morph, predictions, write_rows
 from tests.wandb_files import read_runs
 
@@ -27,10 +28,11 @@ def sweep(tmp_path_factory, verbs):
 
 def test_the_sweep_prints_its_table_and_no_chatter(sweep):
     assert re.search(r"pgt minus_4_2 +2 +\d+\.\d\d ± \d+\.\d\d", sweep.done.stdout)
-    assert sweep.done.stdout.count("wandb sync") == 1
-    assert len(sweep.done.stderr.splitlines()) == 5
+    assert sweep.done.stdout.count("morph.sync") == 1
+    assert len(sweep.done.stderr.splitlines()) == 6
     assert {path.name for path in sweep.run.glob("[!.]*")} == {
         runs.CONFIG,
+        runs.CURVES,
         runs.MODEL,
         runs.METRICS,
         runs.ITEMS,
@@ -49,8 +51,8 @@ def test_each_job_is_one_wandb_run_with_its_figures(sweep):
     assert {(run.group, run.exit_code) for run in logged.values()} == {("real", 0)}
     run, stored = logged[sweep.run.name], json.loads((sweep.run / runs.METRICS).read_text())["metrics"]
     (test,) = (step for step in run.history if "test/accuracy" in step)
-    assert all(test.get(key) == value for key, value in stored.items())
-    assert sum("dev/accuracy/4-2" in step for step in run.history) > 1 and run.config["seed"] == 0
+    assert all(test.get(key) == value for key, value in disclosure.metrics(stored).items())
+    assert sum("dev/accuracy/4_2" in step for step in run.history) > 1 and run.config["seed"] == 0
     table = pd.read_csv(sweep.run / runs.PREDICTIONS, sep="\t", keep_default_na=False)
     assert [row["item"] for row in run.table("test/errors")] == table["item"][table.gold != table.prediction].tolist()
     assert len(logged["summary"].table("report/accuracy")) == 2
@@ -69,7 +71,7 @@ def test_the_dashboard_plots_only_what_runs_log(sweep):
     spec = workspace("someone", "morph", VERB_TYPES)._to_model().model_dump_json()
     plotted = set(re.findall(r'"((?:train|dev|test)/[^"]+)"', spec))
     logged = read_runs(sweep.study)
-    assert {"test/errors", "test/accuracy/4-2", "test/disparity_ratio/4-2"} <= plotted
+    assert {"test/errors", "test/accuracy/4_2", "test/disparity_ratio/4_2"} <= plotted
     assert plotted <= {key for run in logged for step in run.history for key in step}
     assert all("condition" in run.config for run in logged if run.name != "summary")
 
@@ -146,6 +148,23 @@ def test_n_best_and_bad_input(sweep, tmp_path):
             inflector.inflect(*arguments)
     with pytest.raises(MorphError, match="not the folder of a finished run"):
         Inflector(tmp_path)
+
+
+def test_given_forms_are_scored_and_never_ignored_in_silence(sweep, tmp_path):
+    (ranked,) = Inflector(sweep.run).rank(["かく"], beam=2)
+    path = write_rows(tmp_path / "forms.tsv", [("lemma", "form"), *(("かく", form) for form, _ in ranked)])
+    rows = [line.split("\t") for line in morph("predict", sweep.run, path, "--forms").stdout.splitlines()]
+    assert [(form, float(log_prob)) for *_, form, log_prob in rows] == [(f, pytest.approx(p, abs=1e-3)) for f, p in ranked]
+    assert "--forms gives their log-probabilities" in morph("predict", sweep.run, path).stderr
+
+
+def test_unseen_features_are_named_and_the_rules_claim_no_certainty(tmp_path):
+    (run,) = (ROOT / "tests" / "fixtures" / "format1").glob("rules-*")
+    done = morph("predict", run, "--scores", stdin="bal\tV;PRF\nbal\tV;FUT\nbal\tV;PAST\n")
+    assert "FUT (first at standard input:2), PAST (first at standard input:3)" in done.stderr
+    assert done.stdout.splitlines()[1] == "bal\tV;FUT\tbal\t"
+    with pytest.warns(UserWarning, match="FUT"):
+        Inflector(run).inflect(["bal"], "V;FUT")
 
 
 def test_audit(tmp_path):

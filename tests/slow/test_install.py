@@ -8,9 +8,11 @@ from pathlib import Path
 
 import pytest
 
+import morph
 from morph.languages.japanese.build_corpus import build
 from morph.languages.japanese.verbs import EMBEDDED
 from tests.helpers import ROOT, TINY
+from tests.manual import OWN_LEARNER, python_commands, write_files
 
 pytestmark = pytest.mark.slow
 
@@ -36,6 +38,13 @@ def test_an_installed_package_runs_the_study(source, tmp_path):
     sweep = ["-m", "seed=0,1", "ablation=full,minus_4_2", "recipe.steps=10", *TINY]
     assert "composition" in run(python, "-m", "morph.train", *sweep, cwd=tmp_path)
     assert len(list(tmp_path.glob("multirun/*/report/index.html"))) == 1
+    if source == "wheel":
+        write_files(OWN_LEARNER, tmp_path)
+        for command in python_commands(OWN_LEARNER):
+            run(python, *command, cwd=tmp_path)
+        study = morph.load_study(tmp_path / "multirun" / "mine")
+        assert sorted(len(condition.seeds) for condition in study.conditions) == [1, 5, 5] and not study.gaps
+        assert (tmp_path / "multirun" / "mine" / "report" / "gains.tsv").exists()
 
 
 def test_the_corpus_rebuilds_byte_for_byte():
