@@ -154,7 +154,9 @@ def test_given_forms_are_scored_and_never_ignored_in_silence(sweep, tmp_path):
     (ranked,) = Inflector(sweep.run).rank(["かく"], beam=2)
     path = write_rows(tmp_path / "forms.tsv", [("lemma", "form"), *(("かく", form) for form, _ in ranked)])
     rows = [line.split("\t") for line in morph("predict", sweep.run, path, "--forms").stdout.splitlines()]
-    assert [(form, float(log_prob)) for *_, form, log_prob in rows] == [(f, pytest.approx(p, abs=1e-3)) for f, p in ranked]
+    assert [(form, float(log_prob)) for *_, form, log_prob in rows] == [
+        (f, pytest.approx(p, abs=1e-3)) for f, p in ranked
+    ]
     assert "--forms gives their log-probabilities" in morph("predict", sweep.run, path).stderr
 
 

@@ -32,7 +32,7 @@ class Odd:
 
     def predict(self, examples, beam=1):
         assert not any(example.form or example.group or example.spelling for example in examples)
-        answers = {"tabs": [Hypothesis('"a\\tb\\nc')], "strings": "word", "silent": [], "nan": [("a", float("nan"))]}
+        answers = {"tabs": [Hypothesis('"a\\tb\\nc')], "strings": "word", "silent": [], "lost": [("a", float("nan"))]}
         return [answers.get(self.habit, [Hypothesis("a")]) for _ in examples[self.habit == "skips" :]]
 """
 
@@ -75,7 +75,7 @@ def test_any_answer_is_stored_as_it_was_given(own, habit, answer):
         ("forgets", "fit must return a model"),
         ("skips", r"gave \d+ answers for \d+ examples"),
         ("strings", "a list of Hypothesis"),
-        ("nan", "NaN"),
+        ("lost", "NaN"),
         ("overwrites", "that name is morph's"),
     ],
 )
