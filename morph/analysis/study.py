@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from morph import runs
-from morph.analysis.conditions import DEFAULT_LABELS, Condition, Lexicon, Study
+from morph.analysis.conditions import DEFAULT_LABELS, Condition, Study
 from morph.analysis.entries import size_order
+from morph.analysis.lexicon import Lexicon
 from morph.analysis.stored import StoredRun, read_run, read_words
 from morph.common.errors import MorphError, some
 from morph.data.ablation import target_of
@@ -51,9 +52,7 @@ def load_runs(paths: Sequence[Path], name: str, place: str = "") -> Study:
     if not by_condition:
         raise MorphError(f"{place or name}: no finished runs" + (f" ({some(gaps, 2)})" if gaps else ""))
     lexicons = {key: Lexicon(read_words(run)) for key, run in fullest.items()}
-    factors = ["data", *sorted({factor for run in stored for factor in run.labels} - {"data", "ablation"})]
-    grouped = [[seeds[seed] for seed in sorted(seeds)] for seeds in by_condition.values()]
-    grouped.sort(key=lambda seeds: _order(seeds[0], factors))
+    grouped = _in_order([[seeds[seed] for seed in sorted(seeds)] for seeds in by_condition.values()])
     names = _names([seeds[0] for seeds in grouped])
     conditions = [_condition(*named, lexicons) for named in zip(names, grouped, strict=True)]
     notes = [note for seeds in grouped for run in seeds for note in run.facts.get("notes", [])]
@@ -86,14 +85,25 @@ def _lexicon_key(run: StoredRun) -> str:
     return identity_hash({factor: run.identity.get(factor) for factor in _LEXICON_FACTORS})
 
 
-def _order(run: StoredRun, factors: Sequence[str]) -> tuple[object, ...]:
-    """By data set, then by the other settings with each default first, then by ablation."""
-    labels = DEFAULT_LABELS | run.labels
-    others = [
-        (labels.get(factor) != DEFAULT_LABELS.get(factor), size_order(labels.get(factor, ""))) for factor in factors
-    ]
-    ablation, options = labels["ablation"], run.identity.get("ablation", {})
-    return others, ablation != "full", target_of(options) is not None, options.get("lemmas") or 0, ablation
+def _in_order(conditions: list[list[StoredRun]]) -> list[list[StoredRun]]:
+    """By data set, then by the other settings with each default first, then by ablation.
+
+    Outside systems have no default, and stay in the order given: the first is the baseline of their contrasts.
+    """
+    firsts = [seeds[0] for seeds in conditions]
+    factors = sorted({factor for run in firsts for factor in run.labels} - {"data", "ablation"})
+    systems = dict.fromkeys(run.labels["model"] for run in firsts if run.identity.get("outside"))
+    places = {system: place for place, system in enumerate(systems)}
+
+    def key(seeds: list[StoredRun]) -> tuple[object, ...]:
+        labels, options = DEFAULT_LABELS | seeds[0].labels, seeds[0].identity.get("ablation", {})
+        settings = [
+            (labels.get(name) != DEFAULT_LABELS.get(name), size_order(labels.get(name, ""))) for name in factors
+        ]
+        ablation = labels["ablation"] != "full", target_of(options) is not None, options.get("lemmas") or 0
+        return labels["data"], places.get(labels["model"], -1), settings, ablation, labels["ablation"]
+
+    return sorted(conditions, key=key)
 
 
 def _names(firsts: Sequence[StoredRun]) -> list[str]:
