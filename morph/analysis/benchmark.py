@@ -11,7 +11,7 @@ from scipy import special
 
 from morph.analysis.contrasts import paired_change
 from morph.analysis.entries import Entry, Section, by_data_set, size_order
-from morph.analysis.findings import p_text
+from morph.analysis.findings import p_phrase
 from morph.analysis.paired import Effect
 from morph.analysis.rates import error_rate, exact_accuracies, without_idle_columns
 from morph.analysis.statistics import ALPHA, Estimate, holm
@@ -190,4 +190,4 @@ def _finding(size: str, ranks: pd.DataFrame, cells: pd.DataFrame) -> str:
         if second.p_holm < ALPHA and second.difference < 0
         else "and the gap could be chance"
     )
-    return f"{text}, {verdict} (Holm-corrected p {p_text(second.p_holm)})."
+    return f"{text}, {verdict} (Holm-corrected {p_phrase(second.p_holm)})."

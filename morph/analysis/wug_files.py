@@ -1,4 +1,4 @@
-"""People's answers in a wug test, and the copy that each run keeps beside its own log-probabilities."""
+"""Read people's answers in a wug test."""
 
 import math
 import re
@@ -8,8 +8,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from morph.analysis.stored import read_table
-from morph.common import storage
 from morph.common.errors import MorphError
 from morph.data import groups
 from morph.data.examples import Example, note
@@ -17,9 +15,7 @@ from morph.data.options import ReadOptions
 from morph.data.reader import read_corpus
 
 MEASURES = ("count", "rating")
-ITEM = ["lemma", "tags", "form"]
-_FOLDER = "wugs"
-_STORED = [*ITEM, "group", "measure", "people", "log_prob"]
+COLUMNS = ["lemma", "tags", "form", "group", "measure", "people"]
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
@@ -45,10 +41,10 @@ def read_wugs(path: Path, options: ReadOptions) -> tuple[pd.DataFrame, list[str]
         repeats += [] if earlier is example else [example]
     rows = pd.DataFrame(
         [(e.lemma, e.tags, e.form, group_of(e), measure, _value(e, measure, header)) for e in examples],
-        columns=_STORED[:-1],
+        columns=COLUMNS,
     )
     combine, combined = ("sum", "added up") if measure == "count" else ("mean", "averaged")
-    items = rows.groupby([*ITEM, "group", "measure"], as_index=False).people.agg(combine)
+    items = rows.groupby(COLUMNS[:-1], as_index=False).people.agg(combine)
     if measure == "count" and not items.people.any():
         raise MorphError(f"{path}: every count is 0")
     return items, corpus.notes + note(f"repeated forms, whose {measure}s are {combined}", repeats)
@@ -78,25 +74,3 @@ def _value(example: Example, measure: str, header: str) -> float:
     if measure == "count" and value < 0:
         raise MorphError(f"{example.place}: the count is negative")
     return value
-
-
-def store_scores(run: Path, test: str, items: pd.DataFrame, log_probs: Sequence[float]) -> None:
-    """Keep a run's answers to the test named `test`, in place of any earlier ones."""
-    # As text, since a table's six digits could make ties that are not there.
-    table = items.assign(people=items.people.map(str), log_prob=[str(float(value)) for value in log_probs])
-    (run / _FOLDER).mkdir(exist_ok=True)
-    storage.write(run / _FOLDER / f"{test}.tsv", storage.tsv_lines([_STORED, *table[_STORED].to_numpy()]))
-
-
-def stored_scores(run: Path) -> dict[str, pd.DataFrame]:
-    """By the name of the test."""
-    tests = {}
-    for path in sorted((run / _FOLDER).glob("*.tsv")):
-        try:
-            table = read_table(path, _STORED).astype({"people": float, "log_prob": float})
-        except ValueError:
-            table = pd.DataFrame()
-        if table.empty:
-            raise MorphError(f"{path} is damaged; delete it, or run python -m morph.wug again")
-        tests[path.stem] = table
-    return tests

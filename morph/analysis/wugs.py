@@ -13,7 +13,7 @@ from morph.analysis.conditions import Condition
 from morph.analysis.curves import ALL
 from morph.analysis.entries import Section
 from morph.analysis.statistics import ALPHA, Estimate, share
-from morph.analysis.wug_files import stored_scores
+from morph.analysis.wug_scores import stored_scores
 from morph.common.errors import some
 
 _QUESTION = ["lemma", "tags"]  # What a speaker is asked. Its forms are the answers.

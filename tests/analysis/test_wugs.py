@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from morph.analysis.wug_files import read_wugs, store_scores
+from morph.analysis.wug_files import read_wugs
+from morph.analysis.wug_scores import score_runs, store_scores
 from morph.analysis.wugs import compare_with_people, wug_tests
 from morph.common.errors import MorphError
 from morph.data.options import ReadOptions
@@ -107,3 +108,17 @@ def test_stored_scores_are_reported_and_seeds_without_them_are_named(tmp_path):
     store_scores(folders[1], "nouns", answers([[6, 3], [1, 9]]), [-1] * 4)
     assert not wug_tests(made).tables
     assert "different files" in wug_tests(made).gaps[0]
+
+
+def test_only_models_of_the_files_script_are_asked_and_odd_words_are_named(tmp_path):
+    (tmp_path / "model.pt").touch()
+    made = [condition("a", "x", [], folders={0: tmp_path}), condition("outside", "x", [])]
+    items = read(tmp_path, "lemma,form,count\nbabada,babadas,1\nmalka,malkas.,1\n")
+    assert score_runs(made, "nouns", items, lambda run: [-1, -2]) == [
+        "words with characters that x lacks: malkas.",
+        "lemmas that are real words of x: babada",
+        "left out: outside x  full has no model to ask",
+    ]
+    assert wug_tests(made).tables["wug_items"].probability.tolist() == pytest.approx(np.exp([-1, -2]))
+    with pytest.raises(MorphError, match="trained on another script"):
+        score_runs(made, "verbs", read(tmp_path, "lemma,form,count\nむぐ,むいだ,1\n"), lambda run: [-1])
