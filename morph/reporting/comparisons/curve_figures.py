@@ -23,7 +23,7 @@ def learning_curves(table: pd.DataFrame) -> Iterator[Plot]:
     systems = list(overall.system.unique())
     for page in pages(list(overall.groupby(["data", "axis"], sort=False)), PANELS_A_PAGE):
         figure, panels = grid(len(page))
-        handles = {}
+        handles: dict[str, Any] = {}
         for axes, (_, rows) in zip(panels, page, strict=True):
             handles |= _lines(axes, rows, "system", systems)
             axes.set_title(label(rows["data"].iloc[0], 30))
@@ -40,7 +40,7 @@ def learning_curves_by_group(table: pd.DataFrame) -> Iterator[Plot]:
             continue
         for page in pages(list(rows[rows.group.isin(groups)].groupby(["axis", "system"], sort=False)), PANELS_A_PAGE):
             figure, panels = grid(len(page))
-            handles = {}
+            handles: dict[str, Any] = {}
             for axes, (_, own) in zip(panels, page, strict=True):
                 handles |= _lines(axes, own, "group", groups)
                 axes.set(title=label(own.system.iloc[0], 30), ylim=(-3, 103))
@@ -62,7 +62,7 @@ def _most_wrong(rows: pd.DataFrame, always: Iterable[str] = ()) -> tuple[list[st
 def _lines(axes: Axes, rows: pd.DataFrame, column: str, series: list[str]) -> dict[str, Any]:
     """A line with a band for each value of `column`, styled by its place in `series`."""
     places = _lay_out_amounts(axes, list(rows.amount.unique()))
-    handles = {}
+    handles: dict[str, Any] = {}
     for name in sorted(rows[column].unique(), key=series.index):
         own = rows[rows[column] == name].assign(x=rows.amount.map(places)).sort_values("x")
         look = style(series.index(name))
@@ -96,7 +96,7 @@ def training_curves(table: pd.DataFrame, study: Study) -> Iterator[Plot]:
         curves = dict(list(rows.groupby(["condition", "group", "split"])))
         for names in pages(list(rows.condition.unique()), len(COLOURS)):
             figure, panels = canvas(1.1 + 1.15 * len(groups), len(groups), 2, sharex=True, squeeze=False)
-            handles = {}
+            handles: dict[str, Any] = {}
             for (y, x), axes in np.ndenumerate(panels):
                 split = ("train", "dev")[x]
                 shown = {name: curves[key] for name in names if (key := (name, groups[y], split)) in curves}
