@@ -19,11 +19,11 @@ def main() -> None:
     add_read_arguments(parser, "FILE")
     arguments = parser.parse_args()
 
-    from morph import Inflector
     from morph.analysis.diagnosis import diagnose
     from morph.analysis.study import load_study
     from morph.analysis.wug_files import read_wugs
     from morph.analysis.wug_scores import score_runs
+    from morph.learners.inflector import Inflector
     from morph.reporting.comparisons.terminal import print_wug_test
     from morph.reporting.publish import write_report
 

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import special
 
 from morph.analysis.contrasts import paired_change
-from morph.analysis.entries import Entry, Section, by_data_set, size_order
+from morph.analysis.entries import Entry, Section, at_size, by_data_set, place, size_order
 from morph.analysis.findings import p_phrase
 from morph.analysis.paired import Effect
 from morph.analysis.rates import error_rate, exact_accuracies, without_idle_columns
@@ -42,11 +42,14 @@ def benchmark(chosen: Sequence[Entry]) -> Section:
             wide.append(_wide_row(size, MEAN, ranks[-1]))
             section.findings.append(_finding(size, ranks[-1], cells[-1]))
         for system, missing in cells[-1][cells[-1].accuracy.isna()].groupby("system", sort=False):
-            section.gaps.append(f"{system} has no result for {some(missing['data'])}{_at(size)}, and so no mean")
+            lacked = at_size(some(map(place, missing["data"])), size)
+            section.gaps.append(f"{system} has no result for {lacked}, and so no mean")
     section.tables |= {"benchmark": without_idle_columns(pd.concat(cells)), "systems_by_data": pd.DataFrame(wide)}
     del section.findings[1:-1]  # The first and last sizes speak for those between.
     if ranks:
-        section.tables["ranks"] = pd.concat(ranks)
+        table = pd.concat(ranks)
+        is_alone = table.system.nunique() == 1  # Then nothing is tested.
+        section.tables["ranks"] = table.dropna(axis=1, how="all") if is_alone else table
     return section
 
 
@@ -163,19 +166,16 @@ def _against_best(effects: Sequence[Effect]) -> dict[str, float]:
     return Estimate(mean, mean - margin, mean + margin).columns("difference") | {"p": p}
 
 
-def _at(size: str) -> str:
-    return f" at size {size}" if size else ""
-
-
 def _finding(size: str, ranks: pd.DataFrame, cells: pd.DataFrame) -> str:
-    scope = f"{cells['data'].nunique()} data sets{_at(size)}"
+    scope = at_size(f"{cells['data'].nunique()} data sets", size)
     ranked = ranks[ranks.accuracy.notna()]
     if ranked.empty:
         return f"No system has results for all {scope}, so none has a mean or a rank."
     best = ranked.iloc[0]
-    own = cells[cells.system == best.system].set_index("data").accuracy
+    own = cells[cells.system == best.system].set_index("data").accuracy.rename(place)
+    mean = "the highest mean accuracy," if len(ranked) > 1 else "a mean accuracy of"
     text = (
-        f"Over {scope}, {best.system} has {'the highest' if len(ranked) > 1 else 'a'} mean accuracy, "
+        f"Over {scope}, {best.system} has {mean} "
         f"{best.accuracy:.2%} (95% interval {best.accuracy_low:.2%} to {best.accuracy_high:.2%}), "
         f"from {own.min():.2%} in {own.idxmin()} to {own.max():.2%} in {own.idxmax()}."
     )
@@ -190,4 +190,4 @@ def _finding(size: str, ranks: pd.DataFrame, cells: pd.DataFrame) -> str:
         if second.p_holm < ALPHA and second.difference < 0
         else "and the gap could be chance"
     )
-    return f"{text}, {verdict} (Holm-corrected {p_phrase(second.p_holm)})."
+    return f"{text}, {verdict} ({p_phrase(second.p_holm)}, corrected)."

@@ -22,6 +22,7 @@ _MOST_SENTENCES = 4
 class Curve(NamedTuple):
     system: str
     data: str
+    size: str  # Empty where the size is what grows.
     axis: str  # What grows along the curve.
     points: list[tuple[str, Condition]]  # Each with its amount on that axis, smallest first.
     target: Slice | None = None  # The words that a dose is about.
@@ -43,7 +44,7 @@ def _over_sizes(chosen: Sequence[Entry]) -> Iterator[Curve]:
         if entry.size:
             points[entry.system, entry.data].append((entry.size, entry.condition))
     for (system, data), own in points.items():
-        yield Curve(system, data, "training size", own)
+        yield Curve(system, data, "", "training size", own)
 
 
 def _over_ablations(chosen: Sequence[Entry]) -> Iterator[Curve]:
@@ -66,7 +67,7 @@ def _over_ablations(chosen: Sequence[Entry]) -> Iterator[Curve]:
         ablation = points[0][1].identity["ablation"]
         target = target_of(ablation)
         axis = _dose_axis(ablation, target) if target else "number of training lemmas"
-        yield Curve(learner, place(data, size), axis, ordered, target)
+        yield Curve(learner, data, size, axis, ordered, target)
 
 
 def _trained_lemmas(condition: Condition) -> int:
@@ -97,7 +98,7 @@ def _measure(curve: Curve, same_items: bool) -> Iterator[pd.DataFrame]:
         rates = pd.concat(parts, ignore_index=True)
         accuracy = Estimate(rates.error_rate, rates.error_rate_low, rates.error_rate_high).complement()
         yield pd.DataFrame(
-            {"system": curve.system, "data": curve.data, "axis": curve.axis, "amount": amount}
+            {"system": curve.system, "data": curve.data, "size": curve.size, "axis": curve.axis, "amount": amount}
             | {"condition": condition.name, "group": rates.group, "target": rates.group == target}
             | {"seeds": rows.seed.nunique(), **rates[["items", "lemmas", "errors"]], **accuracy.columns("accuracy")}
         )
@@ -110,7 +111,7 @@ def _by_group(rows: pd.DataFrame) -> pd.DataFrame:
 def _findings(table: pd.DataFrame) -> list[str]:
     """A sentence for each data set and axis, on the system that ends highest. A dose's is about its target."""
     sentences = {}
-    for (data, axis), rows in table.groupby(["data", "axis"], sort=False):
+    for (data, size, axis), rows in table.groupby(["data", "size", "axis"], sort=False):
         rows = rows[rows.target] if rows.target.any() else rows[rows.group == ALL]
         ends = rows.drop_duplicates("system", keep="last")
         last = ends.loc[ends.accuracy.idxmax()]
@@ -118,8 +119,8 @@ def _findings(table: pd.DataFrame) -> list[str]:
         scope = "all items" if last.group == ALL else f"the target ({last.group})"
         among = f" Of the {len(ends)} systems' curves, that one ends highest." if len(ends) > 1 else ""
         sentence = (
-            f"In {data}, as the {axis} goes from {first.amount} to {last.amount}, the accuracy of {last.system} on "
-            f"{scope} goes from {first.accuracy:.2%} to {last.accuracy:.2%}.{among}"
+            f"In {place(data, size)}, as the {axis} goes from {first.amount} to {last.amount}, the accuracy of "
+            f"{last.system} on {scope} goes from {first.accuracy:.2%} to {last.accuracy:.2%}.{among}"
         )
         sentences[sentence] = abs(last.accuracy - first.accuracy)
     if len(sentences) <= _MOST_SENTENCES:

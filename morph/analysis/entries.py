@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from morph.analysis.conditions import DEFAULT_LABELS, Condition
+from morph.languages import language_name
 from morph.runs.folder import identity_hash
 
 _NOT_THE_SYSTEM = {"data", "size", "split", "groups", "ablation", "ignore_case"}
@@ -58,9 +59,14 @@ def size_order(size: str) -> tuple[int, list[Any]]:
     return _SIZE_WORDS.get(size.lower(), 0), [int(piece) if piece.isdecimal() else piece for piece in pieces]
 
 
-def place(data: str, size: str) -> str:
-    """A data set, as sentences and figures name it."""
-    return f"{data} at size {size}" if size else data
+def place(data: str, size: str = "") -> str:
+    """A data set, as sentences and figures name it: "German (deu) at size 100"."""
+    language = language_name(data)
+    return at_size(f"{language} ({data})" if language and language.lower() != data.lower() else language or data, size)
+
+
+def at_size(name: str, size: str) -> str:
+    return f"{name} at size {size}" if size else name
 
 
 def _learner_names(conditions: Sequence[Condition]) -> list[str]:

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from morph.analysis.benchmark import MEAN
-from morph.analysis.entries import place
+from morph.analysis.entries import at_size, place
 from morph.reporting.comparisons.panels import pages
 from morph.reporting.drawing import COLOURS, Plot, canvas, label, row_canvas
 
@@ -19,6 +19,8 @@ _DARK_FROM = 68  # The accuracy whose shade needs white text.
 def systems_by_data(table: pd.DataFrame) -> Iterator[Plot]:
     cells = 100 * table.filter(like="accuracy/").rename(columns=lambda name: name.removeprefix("accuracy/"))
     rows = table.assign(best=cells.max(axis=1))
+    if "size" not in table:  # From the easiest data set to the hardest, and then the mean.
+        rows = rows.assign(is_mean=table["data"] == MEAN).sort_values(["is_mean", "best"], ascending=[True, False])
     for places in pages(rows.index.tolist(), _ROWS_A_PAGE):
         for systems in pages(cells.columns.tolist(), _SYSTEMS_A_PAGE):
             figure = _shaded(cells.loc[places, systems], rows.loc[places])
@@ -51,7 +53,7 @@ def ranks(table: pd.DataFrame, cells: pd.DataFrame) -> Iterator[Plot]:
     key = [column for column in ("system", "size") if column in table]
     by_system = cells.groupby(key).accuracy.agg(list).rename("cells")
     for page in pages(list(table.join(by_system, on=key).itertuples()), _ROWS_A_PAGE):
-        names = [place(str(row.system), getattr(row, "size", "")) for row in page]
+        names = [at_size(str(row.system), getattr(row, "size", "")) for row in page]
         figure, axes = row_canvas(names, "Mean accuracy over data sets (%), with 95% interval")
         for y, row in enumerate(page):
             axes.plot(100 * np.array(row.cells), [y] * len(row.cells), "|", color="0.6")

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from morph.analysis.conditions import Study
 from morph.analysis.curves import ALL
-from morph.analysis.entries import size_order
+from morph.analysis.entries import place, size_order
 from morph.reporting.comparisons.panels import PANELS_A_PAGE, grid, legend, pages, style
 from morph.reporting.drawing import COLOURS, Plot, canvas, label
 
@@ -19,14 +19,14 @@ _LOGARITHMIC_FROM = 20  # The largest amount over the smallest.
 
 
 def learning_curves(table: pd.DataFrame) -> Iterator[Plot]:
-    overall = table[table.group == ALL]
+    overall = _with_places(table[table.group == ALL])
     systems = list(overall.system.unique())
-    for page in pages(list(overall.groupby(["data", "axis"], sort=False)), PANELS_A_PAGE):
+    for page in pages(list(overall.groupby(["place", "axis"], sort=False)), PANELS_A_PAGE):
         figure, panels = grid(len(page))
         handles: dict[str, Any] = {}
         for axes, (_, rows) in zip(panels, page, strict=True):
             handles |= _lines(axes, rows, "system", systems)
-            axes.set_title(label(rows["data"].iloc[0], 30))
+            axes.set_title(label(rows.place.iloc[0], 30))
         figure.supylabel(_ACCURACY, size="medium")
         legend(figure, handles)
         caption = "Accuracy on all test items, with 95% intervals."
@@ -34,7 +34,7 @@ def learning_curves(table: pd.DataFrame) -> Iterator[Plot]:
 
 
 def learning_curves_by_group(table: pd.DataFrame) -> Iterator[Plot]:
-    for data, rows in table[table.group != ALL].groupby("data", sort=False):
+    for data, rows in _with_places(table[table.group != ALL]).groupby("place", sort=False):
         groups, remark = _most_wrong(rows, rows.group[rows.target].unique())
         if len(groups) < 2:
             continue
@@ -48,7 +48,11 @@ def learning_curves_by_group(table: pd.DataFrame) -> Iterator[Plot]:
             legend(figure, handles)
             title = f"Learning curves by group: {data}"
             caption = f"Accuracy on each group's test items, with 95% intervals.{remark}"
-            yield Plot("learning_curves_by_group", title, caption, figure, "learning_curves", list(set(rows.condition)))
+            yield Plot("learning_curves_by_group", title, caption, figure, "learning_curves", sorted({*rows.condition}))
+
+
+def _with_places(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(place=list(map(place, rows["data"], rows.get("size", [""] * len(rows)))))
 
 
 def _most_wrong(rows: pd.DataFrame, always: Iterable[str] = ()) -> tuple[list[str], str]:
@@ -90,7 +94,7 @@ def _lay_out_amounts(axes: Axes, amounts: list[str]) -> dict[str, float]:
 def training_curves(table: pd.DataFrame, study: Study) -> Iterator[Plot]:
     # A curve ends where its first seed stopped: after that it would describe other runs.
     table = table[(table.group != ALL) & (table.seeds == table.groupby("condition").seeds.transform("max"))]
-    data_of = {condition.name: condition.data for condition in study.conditions}
+    data_of = {condition.name: place(condition.data) for condition in study.conditions}
     for data, rows in table.groupby(table.condition.map(data_of), sort=False):
         groups, remark = _most_wrong(rows[rows.step >= rows.groupby("condition").step.transform("max") / 2])
         curves = dict(list(rows.groupby(["condition", "group", "split"])))

@@ -7,7 +7,7 @@ PERCENT = {"shared_accuracy", "best_accuracy", "oracle_accuracy", "people_share"
 POINTS = {"difference"}
 
 _AGAINST_BEST = (
-    "The difference is from the best system, in points, on the same items. p holm allows for the best having been "
+    "With several systems, the difference is from the best, in points, on the same items. The corrected p allows for the best having been "
     "picked among all the systems; above 0.05, the gap could be chance."
 )
 
@@ -19,26 +19,24 @@ TABLES = {
         open=True,
     ),
     "ranks": Entry(
-        "Ranks over all data sets",
+        "Means over all data sets",
         "Mean accuracy over the data sets. Its interval covers the choice of words in these data sets, and sd is the "
         "spread between them. A system that lacks a data set has no mean or rank, and meets the best on those that it "
         f"has; shared accuracy is the mean over the data sets that every system has. {_AGAINST_BEST}",
-        "size system rank data_sets accuracy* difference* p_holm",
+        "size system rank data_sets accuracy difference p_holm",
         open=True,
     ),
-    "ranks_by_data": Entry(
-        "Ranks in each data set", _AGAINST_BEST, "data size system rank accuracy* difference* p_holm"
-    ),
+    "ranks_by_data": Entry("Ranks in each data set", _AGAINST_BEST, "data size system rank accuracy difference p_holm"),
     "benchmark": Entry(
         "Every system on every data set",
         "A row for each system and data set, with its interval. A row with no items is missing from the study.",
-        "data size system items accuracy* rank",
+        "data size system items accuracy rank",
     ),
     "oracle": Entry(
         "What the systems miss together",
         "The oracle picks the best system for each item, knowing the answer: no choice among these systems could do "
         "better. Only items that every system was tested on count.",
-        "data size items missed_by_all solved_by_one best_accuracy oracle_accuracy*",
+        "data size items missed_by_all solved_by_one best_accuracy oracle_accuracy",
         open=True,
     ),
     "hard_slices": Entry(
@@ -48,7 +46,7 @@ TABLES = {
     ),
     "missed_by_all": Entry(
         "Items that every system misses",
-        "The prediction is the commonest wrong answer. Where all the systems agree on it, check the gold form.",
+        "The prediction is the commonest wrong answer. Where all the systems agree on it, check the data.",
         "data size lemma tags gold prediction systems_agreeing",
     ),
     "solved_by_one": Entry(
@@ -59,7 +57,7 @@ TABLES = {
     "learning_curves": Entry(
         "Learning curves",
         "Accuracy with each amount of training data, for each group and for (all) items.",
-        "system data amount group items accuracy*",
+        "system data size amount group items accuracy",
     ),
     "training_curves": Entry(
         "Accuracy during training",
@@ -79,7 +77,7 @@ TABLES = {
         "People's share of the answers (with ratings, of the best-rated forms), and the model's share of the "
         "probability that it gives the listed forms, with its sd over seeds. Coverage is how much of its probability "
         "the listed forms have: where it is low, the model would mostly say something else.",
-        "test condition group people_share model_share* coverage",
+        "test condition group people_share model_share model_share_sd coverage",
         open=True,
     ),
     "wug_correlations": Entry(
@@ -87,7 +85,7 @@ TABLES = {
         "Between a form's probability and people's share or rating of it: the mean over seeds, and their sd. Over "
         "(all) forms it is high as soon as the model prefers the right groups; within a group it tells whether the "
         "model and people prefer that group for the same words.",
-        "test condition group items spearman*",
+        "test condition group items spearman spearman_sd",
         open=True,
     ),
     "wug_items": Entry(
