@@ -5,6 +5,7 @@ from pathlib import Path
 
 from morph.common.errors import MorphError, run_command, some, tell
 from morph.data.arguments import add_read_arguments, read_options
+from morph.data.examples import Example
 
 
 def main() -> None:
@@ -33,8 +34,9 @@ def main() -> None:
         raise MorphError(f"no data set is named {min(unknown)!r}; the study has {some(sorted(known))}")
     conditions = [c for c in study.conditions if not arguments.data or c.data in arguments.data]
 
-    def score(run: Path) -> list[float]:
-        return Inflector(run, trust=arguments.trust).score(items.lemma, items.form, items.tags)
+    def score(run: Path, examples: list[Example]) -> list[float]:
+        chunks = Inflector(run, trust=arguments.trust).stream_scores(examples)
+        return [log_prob for chunk in chunks for _, log_prob in chunk]
 
     for note in notes + score_runs(conditions, arguments.file.stem, items, score):
         tell(f"note: {note}")

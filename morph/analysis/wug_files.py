@@ -21,7 +21,7 @@ _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 def read_wugs(path: Path, options: ReadOptions) -> tuple[pd.DataFrame, list[str]]:
-    """A row for each lemma, tags and form, with its group, measure (count or rating) and people's value; and notes.
+    """A row for each lemma, tags and form, with its group, measure, people's value and place in the file; and notes.
 
     `options.columns` may also name the header of the count or the rating, as in {"count": "speakers"}.
     """
@@ -40,11 +40,11 @@ def read_wugs(path: Path, options: ReadOptions) -> tuple[pd.DataFrame, list[str]
             raise MorphError(f"{example.place}: {example.form} {conflict}")
         repeats += [] if earlier is example else [example]
     rows = pd.DataFrame(
-        [(e.lemma, e.tags, e.form, group_of(e), measure, _value(e, measure, header)) for e in examples],
-        columns=COLUMNS,
+        [(e.lemma, e.tags, e.form, group_of(e), measure, _value(e, measure, header), e.place) for e in examples],
+        columns=[*COLUMNS, "place"],
     )
     combine, combined = ("sum", "added up") if measure == "count" else ("mean", "averaged")
-    items = rows.groupby(COLUMNS[:-1], as_index=False).people.agg(combine)
+    items = rows.groupby(COLUMNS[:-1], as_index=False).agg({"people": combine, "place": "first"})
     if measure == "count" and not items.people.any():
         raise MorphError(f"{path}: every count is 0")
     return items, corpus.notes + note(f"repeated forms, whose {measure}s are {combined}", repeats)

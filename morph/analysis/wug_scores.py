@@ -11,16 +11,18 @@ from morph.analysis.stored import read_table
 from morph.analysis.wug_files import COLUMNS
 from morph.common import storage
 from morph.common.errors import MorphError, some
+from morph.data.examples import Example, note
+from morph.data.unseen import UnseenFeatures
 
 _FOLDER = "wugs"
 _STORED = [*COLUMNS, "log_prob"]
+Scorer = Callable[[Path, list[Example]], list[float]]  # From a run's folder and examples to their log-probabilities.
 
 
-def score_runs(
-    conditions: Sequence[Condition], test: str, items: pd.DataFrame, score: Callable[[Path], Sequence[float]]
-) -> list[str]:
+def score_runs(conditions: Sequence[Condition], test: str, items: pd.DataFrame, score: Scorer) -> list[str]:
     """Store what `score` gives for each run's folder, or nothing at all if it fails for any. Returns notes."""
-    scores: dict[Path, Sequence[float]] = {}
+    examples = [Example(row.lemma, row.form, row.tags, place=row.place) for row in items.itertuples()]
+    scores = {}
     notes, left_out = [], []
     for condition in conditions:
         words = condition.lexicon.items
@@ -31,10 +33,10 @@ def score_runs(
         elif pd.Series(list("".join(items.lemma))).isin(letters).mean() < 0.5:
             left_out.append(f"{condition.name} was trained on another script")
         else:
-            notes += _odd_words(condition, items, letters)
+            notes += _odd_words(condition, examples, letters)
             for folder in folders:
                 try:
-                    scores[folder] = score(folder)
+                    scores[folder] = score(folder, examples)
                 except MorphError as error:
                     raise MorphError(f"{condition.name}: {error}") from None
     if not scores:
@@ -44,13 +46,14 @@ def score_runs(
     return [*dict.fromkeys(notes), *([f"left out: {some(left_out, 3)}"] if left_out else [])]
 
 
-def _odd_words(condition: Condition, items: pd.DataFrame, letters: set[str]) -> list[str]:
-    words = pd.concat([items.lemma, items.form]).unique()
-    odd = {
-        f"words with characters that {condition.data} lacks": [word for word in words if not letters.issuperset(word)],
-        f"lemmas that are real words of {condition.data}": sorted({*items.lemma} & {*condition.lexicon.items.lemma}),
-    }
-    return [f"{what}: {some(found)}" for what, found in odd.items() if found]
+def _odd_words(condition: Condition, examples: list[Example], letters: set[str]) -> list[str]:
+    unseen, real = UnseenFeatures(set(condition.lexicon.items.tags)), set(condition.lexicon.items.lemma)
+    strange = [example for example in unseen.watch(examples) if not letters.issuperset(example.lemma + example.form)]
+    return [
+        *unseen.notes(),
+        *note(f"forms with characters that {condition.data} lacks", strange),
+        *note(f"forms whose lemma is a real word of {condition.data}", [e for e in examples if e.lemma in real]),
+    ]
 
 
 def store_scores(run: Path, test: str, items: pd.DataFrame, log_probs: Sequence[float]) -> None:

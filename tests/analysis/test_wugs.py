@@ -114,11 +114,11 @@ def test_only_models_of_the_files_script_are_asked_and_odd_words_are_named(tmp_p
     (tmp_path / "model.pt").touch()
     made = [condition("a", "x", [], folders={0: tmp_path}), condition("outside", "x", [])]
     items = read(tmp_path, "lemma,form,count\nbabada,babadas,1\nmalka,malkas.,1\n")
-    assert score_runs(made, "nouns", items, lambda run: [-1, -2]) == [
-        "words with characters that x lacks: malkas.",
-        "lemmas that are real words of x: babada",
+    assert score_runs(made, "nouns", items, lambda *_: [-1, -2]) == [
+        f"forms with characters that x lacks: 1, at malka ({tmp_path}/wugs.csv:3)",
+        f"forms whose lemma is a real word of x: 1, at babada ({tmp_path}/wugs.csv:2)",
         "left out: outside x  full has no model to ask",
     ]
     assert wug_tests(made).tables["wug_items"].probability.tolist() == pytest.approx(np.exp([-1, -2]))
     with pytest.raises(MorphError, match="trained on another script"):
-        score_runs(made, "verbs", read(tmp_path, "lemma,form,count\nむぐ,むいだ,1\n"), lambda run: [-1])
+        score_runs(made, "verbs", read(tmp_path, "lemma,form,count\nむぐ,むいだ,1\n"), lambda *_: [-1])

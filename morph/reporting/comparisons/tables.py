@@ -7,8 +7,8 @@ PERCENT = {"shared_accuracy", "best_accuracy", "oracle_accuracy", "people_share"
 POINTS = {"difference"}
 
 _AGAINST_BEST = (
-    "With several systems, the difference is from the best, in points, on the same items. The corrected p allows for the best having been "
-    "picked among all the systems; above 0.05, the gap could be chance."
+    "With several systems, the difference is from the best, in points, on the same items. The corrected p allows for "
+    "the best having been picked among all the systems; above 0.05, the gap could be chance."
 )
 
 TABLES = {
