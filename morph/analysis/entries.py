@@ -70,12 +70,12 @@ def at_size(name: str, size: str) -> str:
 
 
 def _learner_names(conditions: Sequence[Condition]) -> list[str]:
-    factors = sorted({factor for c in conditions for factor in c.labels} - _NOT_THE_SYSTEM - {"model"})
-    varying = [factor for factor in factors if len({c.labels[factor] for c in conditions if factor in c.labels}) > 1]
+    labelled = [DEFAULT_LABELS | dict(condition.labels) for condition in conditions]
+    factors = sorted({factor for labels in labelled for factor in labels} - _NOT_THE_SYSTEM - {"model"})
+    varying = [factor for factor in factors if len({labels.get(factor) for labels in labelled}) > 1]
     names, digests = [], []
-    for condition in conditions:
-        labels = condition.labels
-        settings = [f"{f}={labels[f]}" for f in varying if f in labels and labels[f] != DEFAULT_LABELS.get(f)]
+    for condition, labels in zip(conditions, labelled, strict=True):
+        settings = [f"{f}={labels[f]}" for f in varying if labels.get(f) != DEFAULT_LABELS.get(f)]
         names.append(" ".join([labels["model"], *settings]))
         digests.append(identity_hash({f: v for f, v in condition.identity.items() if f not in _NOT_THE_SYSTEM}))
     return _told_apart(names, names, [f"#{digest}" for digest in digests])

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from morph.analysis.conditions import Condition
 from morph.analysis.discovery import discover
 from morph.analysis.entries import Entry, Section, by_data_set, place
+from morph.analysis.findings import counted
 from morph.analysis.statistics import Tally, rate
 
 EVERY_SYSTEM = "missed by all"
 _WORD = ["group", "lemma", "tags", "gold"]
-_ABOUT_ONE_SYSTEM = {"condition", "override", "explain", "confirmed", "held_out_items", "held_out_errors"}
+_ABOUT_ONE_SYSTEM = {"condition", "override", "explain"}
 
 
 def hard_items(chosen: Sequence[Entry]) -> Section:
@@ -82,10 +82,8 @@ def _slices(
     """Search the output of an imagined system that is wrong on just the marked items."""
     if not marked.any():
         return []
-    items = condition.lexicon.items
-    rows = items.index.get_indexer(marked.index)
-    predictions = np.where(marked, mistakes, items.gold.to_numpy()[rows])
-    outputs = pd.DataFrame({"seed": 0, "row": rows, "prediction": predictions, "log_prob": np.nan})
+    rows = condition.retained.drop_duplicates("item").set_index("item").loc[marked.index]
+    outputs = rows[["seed", "row", "log_prob"]].assign(prediction=mistakes.where(marked, rows.gold))
     found = discover(replace(condition, outputs=outputs))
     return [{"kind": name} | {key: row[key] for key in row if key not in _ABOUT_ONE_SYSTEM} for row in found]
 
@@ -94,9 +92,11 @@ def _finding(oracle: pd.DataFrame) -> str:
     hardest = oracle.loc[(oracle.missed_by_all / oracle["items"]).idxmax()]
     where = place(hardest["data"], hardest["size"])
     opening = f"In {where}" if len(oracle) == 1 else f"The most items defeat every system in {where}. There"
+    everyone = "both systems" if hardest.systems == 2 else f"all {hardest.systems} systems"
+    sole = f", and {hardest.solved_by_one:,} more defeat all but one" if hardest.solved_by_one else ""
     return (
-        f"{opening}, all {hardest.systems} systems miss {hardest.missed_by_all:,} of the {hardest['items']:,} items "
-        f"({hardest.missed_lemmas:,} lemmas), and just one system solves another {hardest.solved_by_one:,}. An oracle "
-        f"that picked the best system for each item would score {hardest.oracle_accuracy:.2%}, against "
+        f"{opening}, {everyone} miss {hardest.missed_by_all:,} of the {hardest['items']:,} items "
+        f"({counted(hardest.missed_lemmas, 'lemma')}){sole}. "
+        f"An oracle that picked the best system for each item would score {hardest.oracle_accuracy:.2%}, against "
         f"{hardest.best_accuracy:.2%} for {hardest.best_system}."
     )

@@ -123,3 +123,10 @@ def test_the_oracle_picks_a_system_but_never_a_lucky_seed():
     made = [condition(name, "x", {0: [1, 2], 1: [2, 3]}) for name in "ab"]
     oracle = compare(*made).tables["oracle"].iloc[0]
     assert oracle[["missed_by_all", "oracle_accuracy"]].tolist() == pytest.approx([1, 0.98])
+
+
+def test_a_setting_that_only_some_runs_state_names_their_system():
+    plain = condition("a", "x", {3: [1]}, trained={3: np.zeros(100, bool)})
+    stopped = replace(plain, identity=plain.identity | {"callbacks": 1}, labels=plain.labels | {"callbacks": "stop"})
+    assert [entry.system for entry in entries([plain, stopped])] == ["a", "a callbacks=stop"]
+    assert "both systems miss 1 of the 100 items (1 lemma). An" in compare(plain, stopped).findings[0]
