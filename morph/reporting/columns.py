@@ -22,7 +22,7 @@ HEADERS = {
     "exact_accuracy": "exact match",
     "exact_nfc_accuracy": "exact match after NFC",
     "removed_trained": "removed words trained on",
-    "removed_unfitted": "of those, never learnt",
+    "removed_unfitted": "removed words never learnt",
     "mean_length": "mean letters",
     "other_mean_length": "mean letters of the others",
     "other_error_rate": "error rate of the others",

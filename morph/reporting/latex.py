@@ -9,8 +9,8 @@ from morph.reporting.display import Column, Display
 from morph.reporting.latex_text import escape, font_setup, width
 
 # In ems of \footnotesize. The line is the article class's, at 10, 11 or 12 pt.
-_LINE, _GAP, _NARROWEST_TEXT = 38.5, 0.8, 5.0
-_LINES_ON_A_PAGE = 42
+_LINE, _GAP, _NARROWEST_TEXT, _LONGEST_WORD = 38.5, 0.8, 5.0, 10.0
+_LINES_ON_A_PAGE = 48
 _NAMING_COLUMNS = 2
 
 
@@ -34,7 +34,8 @@ class Latex(NamedTuple):
 
 class _Sized(NamedTuple):
     column: Column
-    least: float  # With its cells wrapped.
+    least: float  # With its cells wrapped, and long words broken.
+    unbroken: float  # With its cells wrapped between words.
     natural: float
 
 
@@ -57,25 +58,32 @@ def latex(table: Display, title: str = "", left_out: Sequence[str] = ()) -> Late
         *(f"  {line}" for line in preamble),
     ]
     if is_long:
-        comments.append("It breaks across pages, so put it in no table environment and in one column.")
+        comments.append(
+            "It breaks across pages, so put it in one column and in no table environment, and compile twice."
+        )
     if left_out:
-        comments.append("The TSV and the workbook also have: " + " ".join(", ".join(left_out).split()) + ".")
+        comments.append("The TSV and the workbook also have: " + " ".join("; ".join(left_out).split()) + ".")
     lines = [*(f"% {comment}" for comment in comments), r"\begingroup\footnotesize\setlength{\tabcolsep}{0.4em}"]
     note = "; ".join(f"{column.header}: {column.cells[0]}" for column in constant)
-    closing = rf"{{\centering In every row, {escape(note, _LINE)}.\par}}" + "\n" if note else ""
+    closing = rf"{{\centering {escape(note[:1].upper() + note[1:], _LINE)}.\par}}" + "\n" if note else ""
     panels = [_panel(*layout, is_long) for layout in layouts]
     return Latex("\n".join([*lines, *commands, ""]), panels, closing + "\\endgroup\n")
 
 
 def _measure(column: Column) -> _Sized:
     cells = set(column.cells)
+    if column.is_numeric:
+        cells = {cell.replace("-", "+") for cell in cells}  # A minus sign is as wide as a plus.
+    gaps = r" (?=\[)" if column.is_numeric else " "  # An interval can go below its value.
     natural = max(map(width, cells), default=0)
-    if column.is_numeric:  # An interval can go below its value.
-        least = max((width(piece) for cell in cells for piece in re.split(r" (?=\[)", cell)), default=0)
-    else:
-        least = min(natural, _NARROWEST_TEXT if natural < _LINE / 2 else 2 * _NARROWEST_TEXT)
-    header = min(max(map(width, column.header.split()), default=0), 2 * _NARROWEST_TEXT)
-    return _Sized(column, max(least, header), max(natural, header))
+    unbroken = max((width(piece) for cell in cells for piece in re.split(gaps, cell)), default=0)
+    least = unbroken
+    if not column.is_numeric:
+        unbroken = min(unbroken, _LONGEST_WORD)
+        least = min(natural, _NARROWEST_TEXT) if natural < _LINE / 2 else _LONGEST_WORD
+    header = min(max(map(width, column.header.split()), default=0), _LONGEST_WORD)
+    least = max(least, header)
+    return _Sized(column, least, max(least, unbroken), max(least, natural))
 
 
 def _total(widths: Sequence[float]) -> float:
@@ -94,17 +102,22 @@ def _split(sized: list[_Sized]) -> list[list[_Sized]]:
 
 
 def _share_line(part: list[_Sized]) -> list[float]:
-    """Each column's width. The room to spare goes first to the columns that need least of it to stay on one line."""
+    """Each column's width. Room goes first to keep words whole, then cells on one line, then headers."""
     widths = [size.least for size in part]
-    spare = _LINE - _total(widths)
-    needy = sorted(range(len(part)), key=lambda place: part[place].natural - part[place].least)
-    for place in needy:
-        need = part[place].natural - part[place].least
-        if need <= spare:
-            widths[place], spare = part[place].natural, spare - need
-    wrapped = [place for place in needy if widths[place] < part[place].natural and not part[place].column.is_numeric]
-    for place in wrapped:
-        widths[place] += spare / len(wrapped)
+
+    def widen(wanted: list[float], even_if_short: bool) -> None:
+        needs = {place: wanted[place] - room for place, room in enumerate(widths) if wanted[place] > room}
+        for rank, place in enumerate(sorted(needs, key=needs.__getitem__)):
+            spare = _LINE - _total(widths)
+            if needs[place] <= (spare / (len(needs) - rank) if even_if_short else spare):
+                widths[place] = wanted[place]
+            elif even_if_short:
+                widths[place] += spare / (len(needs) - rank)
+
+    widen([size.unbroken for size in part], even_if_short=True)
+    widen([size.natural for size in part], even_if_short=False)
+    widen([0 if size.column.is_numeric else size.natural for size in part], even_if_short=True)
+    widen([width(size.column.header) for size in part], even_if_short=False)
     return widths
 
 
@@ -117,7 +130,7 @@ def _count_lines(part: list[_Sized], widths: list[float]) -> int:
 
 def _panel(part: list[_Sized], widths: list[float], is_long: bool) -> Panel:
     kinds, headers, columns = [], [], []
-    for (column, _, natural), room in zip(part, widths, strict=True):
+    for (column, _, _, natural), room in zip(part, widths, strict=True):
         side, ragged = ("r", r"\raggedleft ") if column.is_numeric else ("l", r"\raggedright ")
         wraps = room < natural
         kinds.append(f"p{{{room:.2f}em}}" if wraps else side)

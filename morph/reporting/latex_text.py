@@ -21,7 +21,7 @@ _ESCAPES = str.maketrans(
     | {"[": "{[}", "*": "{*}"}
     | _SYMBOLS
 )
-_AFTER_PUNCTUATION = re.compile(r"(?<=[;/_=>(,])(?=[^ \u00a0])")
+_AFTER_PUNCTUATION = re.compile(r"(?<=[;/_=>,])(?=[^ \u00a0])")
 _LAST_IN_MAIN_FONT = "\u017f"
 
 
@@ -55,7 +55,8 @@ def escape(text: str, room: float | None = None) -> str:
 
 
 def _plain(text: str) -> str:
-    return re.sub("-(?=-)", "-{}", text.translate(_ESCAPES))  # Two hyphens would become a dash.
+    text = text.translate(_ESCAPES).replace(" -", r" \mbox{-}")  # A suffix stays with its hyphen.
+    return re.sub("-(?=-)", "-{}", text)  # Two hyphens would become a dash.
 
 
 def _breakable(text: str, room: float | None) -> str:

@@ -77,7 +77,7 @@ class Table {
       if (chosen) rows = rows.filter((row) => column.codes[row] === code);
     }
     form.elements.search.value = this.get("search");
-    form.hidden = this.inView.length <= ROWS_UNFILTERED && rows.length === this.inView.length && !this.get("search");
+    form.hidden = this.section.id !== "errors" && this.inView.length <= ROWS_UNFILTERED && rows.length === this.inView.length && !this.get("search");
     return rows;
   }
 
