@@ -3,7 +3,7 @@
 from morph.reporting.comparisons import tables as comparisons
 from morph.reporting.entries import Entry
 
-_OVERVIEWS = ("wug_shares", "wug_correlations", "wug_items", "systems_by_data", "ranks")
+_OVERVIEWS = ("wug_shares", "wug_correlations", "wug_items", "systems_by_data", "ranks", "ranks_by_data")
 
 TABLES = {
     "dev": Entry(

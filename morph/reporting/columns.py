@@ -5,6 +5,7 @@ from morph.reporting.comparisons import tables as comparisons
 SYSTEM_PREFIX = "accuracy/"  # Of a wide table's column for one system.
 POINTS = {"gain", "composition", "training", "detectable", "effect", "difference"} | comparisons.POINTS
 UNSIGNED = {"detectable"}
+MEAN_COUNTS = {"expected_errors", "excess", "trained_before", "trained_after", "mean_length", "other_mean_length"}
 COMMANDS = {"override", "explain"}  # To be copied into a shell.
 _PERCENT = {"sd", "overlap", "error_reduction"} | comparisons.PERCENT
 _PERCENT_ENDINGS = ("accuracy", "error_rate", "share")
@@ -34,6 +35,8 @@ HEADERS = {
     "detectable": "smallest detectable",
     "override": "To remove these words, add",
     "explain": "To find the cause, run",
+    "trained_before": "words trained on before",
+    "trained_after": "words trained on after",
 }
 OUTSIDE_HEADERS = HEADERS | {"condition": "system"}
 

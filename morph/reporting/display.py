@@ -9,7 +9,7 @@ import pandas as pd
 from morph.analysis.findings import p_text
 from morph.common.storage import is_missing
 from morph.data.tags import NO_TAGS
-from morph.reporting.columns import HEADERS, POINTS, SYSTEM_PREFIX, UNSIGNED, is_percent
+from morph.reporting.columns import HEADERS, MEAN_COUNTS, POINTS, SYSTEM_PREFIX, UNSIGNED, is_percent
 
 UNDEFINED = "n/a"
 _LIMITS = ("_low", "_high")
@@ -86,6 +86,8 @@ def _text(column: str, value: object, is_numeric: bool = True) -> str:
         return f"{100 * value:.2f}" if column in UNSIGNED else f"{100 * value:+z.2f}"
     if column == "p" or column.startswith("p_"):
         return p_text(value)
-    if column.endswith(("rank", "items", "errors", "lemmas", "seeds", "size")):  # Counts, beside a NaN.
-        return f"{value:.1f}".removesuffix(".0")
-    return f"{value:.2f}" if column.endswith("ratio") else f"{value:.3f}"
+    if "ratio" in column.split("_"):
+        return f"{value:.3f}" if 0 < value < 0.01 else f"{value:.2f}"
+    if column in MEAN_COUNTS:
+        return f"{value:.1f}"
+    return f"{value:.0f}" if value.is_integer() else f"{value:.3f}"  # Counts become floats beside a NaN.

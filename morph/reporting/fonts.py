@@ -67,11 +67,11 @@ def _noto_family(script: str) -> str:
 
 def advice(undrawn: Iterable[str]) -> list[str]:
     """A note for each font that the figures needed and lacked."""
-    examples = {_noto_family(script_of(character)): character for character in sorted(undrawn)}
+    scripts = {_noto_family(script): script for script in sorted(set(map(script_of, undrawn)))}
     return [
-        f"The figures show boxes for letters such as {character}, which no installed font has. Install {family} "
+        f"The figures show boxes for {script} characters that no installed font has. Install {family} "
         f"(on Debian and Ubuntu, fonts-noto-{'cjk' if 'CJK' in family else 'core'}) and write the report again."
-        for family, character in examples.items()
+        for family, script in scripts.items()
     ]
 
 

@@ -20,7 +20,7 @@ from morph.reporting.drawing import Rendered
 from morph.reporting.fonts import embedded_font
 from morph.reporting.latex import Latex
 from morph.reporting.scripts import END, START, isolate
-from morph.reporting.summary import FINDINGS_SHOWN, leading_findings, recipes, title
+from morph.reporting.summary import FINDINGS_SHOWN, findings_of, leading_findings, recipes, title
 from morph.reporting.tables import LANGUAGE, Table
 from morph.reporting.views import View
 
@@ -84,7 +84,7 @@ def _view(diagnosis: Diagnosis, view: View) -> dict[str, Any]:
         "example": example,
         "has_tags": example.tags != NO_TAGS,
         "size": f"{len(items):,} forms of {items.unit.nunique():,} lemmas",
-        "findings": [view.shorten(finding.text) for finding in diagnosis.statements if finding.data == view.data],
+        "findings": findings_of(diagnosis, view),
         "names": glossary.names_in(view.conditions) + groups,
     }
 

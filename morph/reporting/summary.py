@@ -1,9 +1,14 @@
 """What the page and the terminal both lead with."""
 
 from morph.analysis.diagnosis import Diagnosis
+from morph.analysis.findings import Finding
 from morph.reporting.views import View
 
 FINDINGS_SHOWN = 12
+# Kinds of finding.
+_WARNINGS = {"difference", "dev", "caveat"}
+_PORTRAITS = {"accuracy", "group", "dull", "slice"}
+_COMPARISONS = {"ablation", "contrast"}
 
 
 def title(views: list[View]) -> str:
@@ -16,11 +21,22 @@ def title(views: list[View]) -> str:
 
 def leading_findings(diagnosis: Diagnosis, views: list[View]) -> list[str]:
     """With several languages, those about them all and those that put a figure in doubt. A view has the others."""
-    return [
-        finding.text
-        for finding in diagnosis.statements
-        if len(views) == 1 or not finding.data or finding.kind in {"difference", "dev", "caveat"}
-    ]
+    return _in_order([f for f in diagnosis.statements if len(views) == 1 or not f.data or f.kind in _WARNINGS])
+
+
+def findings_of(diagnosis: Diagnosis, view: View) -> list[str]:
+    return [view.shorten(text) for text in _in_order([f for f in diagnosis.statements if f.data == view.data])]
+
+
+def _in_order(findings: list[Finding]) -> list[str]:
+    """Where not all are shown at first, the portraits of many conditions must not crowd out the comparisons."""
+    if len(findings) > FINDINGS_SHOWN:
+        portrayed = [finding.condition for finding in findings if finding.kind in _PORTRAITS]
+        first = list(dict.fromkeys(portrayed))[:2]
+        findings = sorted(
+            findings, key=lambda f: (f.kind in _PORTRAITS and f.condition not in first, f.kind in _COMPARISONS)
+        )
+    return [finding.text for finding in findings]
 
 
 def recipes(diagnosis: Diagnosis) -> str:

@@ -32,8 +32,9 @@ def tables_of(diagnosis: Diagnosis, views: list[View]) -> list[Table]:
     is_outside = all(condition.is_outside for condition in diagnosis.study.conditions)
     names = [name for name in TABLES | diagnosis.tables if name in diagnosis.tables]
     entries = {name: TABLES.get(name) or Entry(name.replace("_", " ").capitalize(), "") for name in names}
-    if diagnosis.is_tuning:
-        entries["dev"] = entries["dev"]._replace(open=True)
+    for name, leads in {"dev": diagnosis.is_tuning, "ranks_by_data": len(views) == 1}.items():
+        if leads and name in entries:
+            entries[name] = entries[name]._replace(open=True)
     return [_table(name, entries[name], _plain(diagnosis.tables[name]), views, is_outside) for name in names]
 
 
@@ -75,6 +76,8 @@ def _informative(columns: list[Column]) -> list[Column]:
     idle = {name for name in cells if set(cells[name]) <= {"", UNDEFINED}}
     idle |= {name for name, twin in _TWINS.items() if cells.get(name) == cells.get(twin)}
     idle |= {name for name in ("ablated", "ablated_errors", "suspect") if set(cells.get(name, ())) <= {"no", "0"}}
+    if set(cells.get("seeds", ())) == {"1"} or len(set(cells.get("seed", ()))) == 1:
+        idle |= {"seeds", "seed"}
     return [column for column in columns if column.name not in idle]
 
 

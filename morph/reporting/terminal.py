@@ -15,8 +15,9 @@ from morph.reporting.summary import FINDINGS_SHOWN, leading_findings, recipes, t
 from morph.reporting.tables import Table
 from morph.reporting.views import View
 
-_GROUPS_SHOWN = 6
-_CONDITIONS_WITH_GROUPS = 12
+_EFFECTS = {"gains", "contrasts", "causes"}
+_RANKINGS = {"dev", "systems_by_data", "ranks", "ranks_by_data"}
+_MOST_GROUPS, _MOST_ROWS = 6, 36
 _UNWRAPPED = 400
 _LONGEST_LINE = 120
 
@@ -31,15 +32,13 @@ def print_summary(diagnosis: Diagnosis, views: list[View], tables: list[Table]) 
         findings = [*findings[:FINDINGS_SHOWN], f"The report has {len(more)} more findings."]
     _print_findings(title(views) + (f" (recipe: {recipes(diagnosis)})" if recipes(diagnosis) else ""), findings)
     for table in tables:
-        if table.name == "accuracy":
-            if "systems_by_data" not in diagnosis.tables:
-                _print_columns(table.entry.title, _with_spread(table))
-        elif table.name == "groups":
-            if len(views) == 1 and len(diagnosis.study.conditions) <= _CONDITIONS_WITH_GROUPS:
-                _print_groups(table)
-        elif table.name in {"gains", "contrasts", "causes"}:
+        if table.name == "accuracy" and "systems_by_data" not in diagnosis.tables:
+            _print_columns(table.entry.title, _with_spread(table))
+        elif table.name == "groups" and len(views) == 1:
+            _print_groups(table)
+        elif table.name in _EFFECTS:
             _print_columns(f"{table.entry.title} (points)", table.key)
-        elif table.name in {"dev", "systems_by_data", "ranks"} and table.entry.open:
+        elif table.name in _RANKINGS and table.entry.open:
             _print_columns(table.entry.title, table.key)
     print()
     for gap in diagnosis.gaps:
@@ -48,22 +47,24 @@ def print_summary(diagnosis: Diagnosis, views: list[View], tables: list[Table]) 
 
 def _with_spread(accuracy: Table) -> Display:
     """As papers give it: the mean over seeds and their standard deviation."""
+    if accuracy.frame.seeds.max() == 1:
+        return accuracy.key
     cells = [
         f"{100 * row.accuracy:.2f} ± {100 * row.sd:.2f}" if row.seeds > 1 else f"{100 * row.accuracy:.2f}"
         for row in accuracy.frame.itertuples()
     ]
-    header = "accuracy % (mean ± sd)" if accuracy.frame.seeds.max() > 1 else "accuracy %"
     shown = Display(accuracy.key.columns + accuracy.rest.columns)
     before, after = shown.select("language condition"), shown.select("exact_* whole_fold_accuracy seeds items errors")
-    return Display([*before.columns, Column("accuracy", header, True, cells), *after.columns])
+    return Display([*before.columns, Column("accuracy", "accuracy % (mean ± sd)", True, cells), *after.columns])
 
 
 def _print_groups(groups: Table) -> None:
     shown = groups.frame.iloc[groups.rows].reset_index(drop=True)
-    kept = shown.index[shown.groupby("condition").errors.rank(method="first", ascending=False) <= _GROUPS_SHOWN]
+    each = min(_MOST_GROUPS, max(1, _MOST_ROWS // shown.condition.nunique()))
+    kept = shown.index[shown.groupby("condition").errors.rank(method="first", ascending=False) <= each]
     columns = groups.key.select("condition group items errors disparity_ratio").columns
     columns += groups.rest.select("ablated training_error_rate").columns
-    heading = groups.entry.title + (f" (the {_GROUPS_SHOWN} with most errors)" if len(kept) < len(shown) else "")
+    heading = groups.entry.title + (f" (the {each} with most errors)" if len(kept) < len(shown) else "")
     _print_columns(heading, Display([c._replace(cells=[c.cells[row] for row in kept]) for c in columns]))
 
 

@@ -68,6 +68,7 @@ document.getElementById("theme").onclick = () => {
 
 // Tables are fitted to the paper's width before the browser lays the paper out.
 function preparePrint(isPrinting) {
+  if (root.classList.contains("printing") === isPrinting) return;
   root.classList.toggle("printing", isPrinting);
   for (const more of document.querySelectorAll("details.more")) more.open = isPrinting;
   for (const table of drawn()) table.draw(isPrinting);
@@ -80,6 +81,7 @@ addEventListener("resize", () => {
 });
 addEventListener("beforeprint", () => preparePrint(true));
 addEventListener("afterprint", () => preparePrint(false));
+matchMedia("print").addEventListener("change", (media) => preparePrint(media.matches));
 addEventListener("hashchange", show);
 show();
 // A shared link opens at the table that it filters.

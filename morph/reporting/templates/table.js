@@ -152,7 +152,9 @@ class Table {
     const onclick = () => this.set("sort", order === first ? second : order === second ? "" : first);
     const button = element("button", { type: "button", name: column.name, title: "Sort", onclick }, column.header);
     const ariaSort = order === column.name ? "ascending" : order === `-${column.name}` ? "descending" : null;
-    return element("th", { className: column.isNumeric ? "number" : "", scope: "col", ariaSort }, button);
+    // A printed table repeats its header on each page, but not the buttons in it.
+    const content = root.classList.contains("printing") ? column.header : button;
+    return element("th", { className: column.isNumeric ? "number" : "", scope: "col", ariaSort }, content);
   }
 
   cell(column, row) {
@@ -162,7 +164,7 @@ class Table {
     const answer = ANSWERS.find((name) => this.named[name]);
     if (column.isNumeric) {
       const [value, interval] = text.split(/ (?=\[)/);
-      cell.append(value, ...(interval ? [" ", element("small", {}, interval)] : []));
+      cell.append(element("span", {}, value), ...(interval ? [" ", element("small", {}, interval)] : []));
       if (BARS.includes(column.name) && parseFloat(value) >= 0) cell.style.setProperty("--bar", `${value}%`);
     } else if (ANSWERS.includes(column.name) && this.named.gold) {
       cell.append(marked(this.text("gold", row), text)[1]);
