@@ -1,7 +1,7 @@
 """The figures of error rate by group, disparity ratio and ablation gains, and the list of all figures."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -80,7 +80,7 @@ def draw_groups(diagnosis: Diagnosis) -> Iterator[Plot]:
 
 def _add_bars(
     axes: Axes, places: np.ndarray, rows: pd.DataFrame, measure: _Measure, height: float, colour: str
-) -> object:
+) -> Any:
     value, low, high = (measure.scale * rows[measure.column + limit].astype(float) for limit in ("", "_low", "_high"))
     axes.hlines(places, low, high, color="0.15", linewidth=1)
     if measure.column == "disparity_ratio":
@@ -101,7 +101,7 @@ def _bars(groups: pd.DataFrame, conditions: list[str], shown: list[str], measure
             if pd.isna(row[measure.column]):
                 axes.text(0, place, " no errors" if row["errors"] == 0 else " not scored", va="center", size=7)
     axes.set_xlim(left=0)
-    figure.legend(bars, map(label, conditions), loc="outside upper center", ncols=2)  # type: ignore[arg-type]
+    figure.legend(bars, map(label, conditions), loc="outside upper center", ncols=2)
     return figure
 
 

@@ -32,13 +32,12 @@ def views_of(study: Study) -> list[View]:
 
 def languages_of_rows(table: pd.DataFrame, views: list[View]) -> list[str] | None:
     """The name of each row's view, or "" for a row about them all. None if the table is about the whole study."""
-    names = {}
-    if column := next((name for name in ("data", "condition", "first") if name in table), None):
-        for view in views:
-            if column == "data":
-                keys = [view.data, *(f"{view.data} by {c.labels['groups']}" for c in view.conditions)]
-            else:
-                keys = [condition.name for condition in view.conditions]
-            names |= dict.fromkeys(keys, view.name)
-        return [names.get(key, "") for key in table[column].tolist()]
-    return None
+    column = next((name for name in ("data", "condition", "first") if name in table), None)
+    if column is None:
+        return None
+    names: dict[str, str] = {}
+    for view in views:
+        for condition in view.conditions:
+            data_labels = [view.data, f"{view.data} by {condition.labels['groups']}"]
+            names |= dict.fromkeys(data_labels if column == "data" else [condition.name], view.name)
+    return [names.get(key, "") for key in table[column].tolist()]
