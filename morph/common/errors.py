@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable
 from typing import NoReturn
@@ -24,6 +25,11 @@ def describe(error: BaseException) -> str:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     text = " ".join(str(error).split())
     return text if isinstance(error, MorphError) else f"{type(error).__name__}: {text}"
+
+
+def without_folders(text: str) -> str:
+    """With only the last part of each absolute path, for text that others will read."""
+    return re.sub(r"(?<![\w.])~?/(?:[^\s/]+/)+(?=[^\s/])", "", text)
 
 
 def tell(message: str) -> None:

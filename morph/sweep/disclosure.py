@@ -8,7 +8,7 @@ from typing import Any
 
 from anyascii import anyascii
 
-from morph.common.errors import MorphError
+from morph.common.errors import MorphError, without_folders
 from morph.common.storage import is_missing
 
 MOST_GROUPS_AS_KEYS = 20
@@ -90,5 +90,5 @@ def config(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def failure(error: Exception) -> str:
-    """morph's own reasons, without the machine's paths. Another library's might quote anything."""
-    return re.sub(r"(?<!\w)/(?:[^\s/]+/)+", "", str(error)) if isinstance(error, MorphError) else type(error).__name__
+    """The first line of morph's own reason. Further lines, and another library's message, might quote anything."""
+    return without_folders(str(error).partition("\n")[0]) if isinstance(error, MorphError) else type(error).__name__

@@ -8,6 +8,7 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
+from morph.common.errors import without_folders
 from morph.sweep.overrides import CONF, Composer, Request, job_settings, key_of
 from morph.sweep.settings import Settings
 
@@ -21,7 +22,14 @@ def labels_of(settings: Settings, identity: dict[str, Any], request: Request, co
         names["trainer"] = [request.config.hydra.runtime.choices["trainer"]]
     if "callbacks" in identity:
         names["callbacks"] = list(settings.callbacks)
-    labels = {group: _label(group, own, request, composer) for group, own in names.items()}
+    labels = {}
+    for group, own in names.items():
+        changes = _changes(group, own, request, composer)
+        if group == "model":  # A server's address or a folder's place says nothing of the result, and is private.
+            counted = {"_target_", *identity["model"]}
+            changes = {key: without_folders(text) for key, text in changes.items() if key.partition(".")[0] in counted}
+        listed = ", ".join(f"{key}={text}" for key, text in changes.items())
+        labels[group] = ("+".join(own) or "none") + (f"({listed})" if listed else "")
     data = settings.data
     labels["data"] = Path(data.path).name if data.path else data.name
     if data.extra:
@@ -31,7 +39,7 @@ def labels_of(settings: Settings, identity: dict[str, Any], request: Request, co
     return labels | {key: str(getattr(settings, key)) for key in ("replicate", "threads", "precision")}
 
 
-def _label(group: str, names: list[str], request: Request, composer: Composer) -> str:
+def _changes(group: str, names: list[str], request: Request, composer: Composer) -> dict[str, str]:
     section = job_settings(request.config).get(group, {})
     now, preset = _flat(section), _flat(_preset(group, names, section, request, composer))
     changes = {key: _text(now.get(key)) for key in now | preset if key != "name" and now.get(key) != preset.get(key)}
@@ -40,8 +48,7 @@ def _label(group: str, names: list[str], request: Request, composer: Composer) -
             option = key_of(override).removeprefix(f"{group}.")
             changes = {key: value for key, value in changes.items() if not f"{key}.".startswith(f"{option}.")}
             changes[option] = override.partition("=")[2].replace("'", "")
-    name = "+".join(names) or "none"
-    return f"{name}({', '.join(f'{key}={value}' for key, value in changes.items())})" if changes else name
+    return changes
 
 
 def _preset(group: str, names: list[str], section: Any, request: Request, composer: Composer) -> Any:

@@ -120,7 +120,8 @@ def attempt(job: Job, gpu_slots: Path | None = None) -> None:
             run(job, device, tracker)
     except Exception as error:
         tracker.finish(error)
-        raise record_failure(job, describe(error), traceback.format_exc()) from None
+        cause = str(error) if isinstance(error, MorphError) else describe(error)  # morph's may quote a program's lines.
+        raise record_failure(job, cause, traceback.format_exc()) from None
     except BaseException as interruption:
         tracker.finish(interruption)
         raise

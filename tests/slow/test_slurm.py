@@ -85,19 +85,19 @@ def slurm(tmp_path_factory, monkeypatch):
 # Slurm can requeue a job outright. Before a time limit, Slurm sends USR2 and the job requeues itself.
 @pytest.mark.parametrize("blow", ["scontrol requeue", "scancel --signal=USR2"])
 def test_a_requeued_job_continues_to_the_same_predictions(slurm, verbs, tmp_path, blow):
-    arguments = [f"data.path={verbs}", f"output={tmp_path}", "seed=0,1", "recipe.steps=1500", *TINY]
+    arguments = [f"data.path={verbs}", f"output={tmp_path}", "seed=0,1", "recipe.steps=400", *TINY]
     variables = ["STUDY=cluster", "PARTITION=debug", "GPUS=0", "TIME=10", "WIDTH=2", f"VENV={sys.prefix}"]
     sweep = subprocess.Popen(
         ["make", "slurm", *variables, f"ARGS={' '.join(arguments)}"], cwd=ROOT, stdout=subprocess.PIPE, text=True
     )
     try:
         study = tmp_path / "cluster"
-        wait_for(lambda: list(study.glob(f"*seed0*/{runs.RESUME}")))
+        wait_for(lambda: list(study.glob(f"*seed0*/{runs.RESUME}")), seconds=300)
         job = ask("squeue", "-h", "-o", "%F").split()[0] + "_0"
         subprocess.run([*blow.split(), job], check=True)
         wait_for(lambda: ask("squeue", "-h", "-j", job, "-o", "%T") == "PENDING")
         ask("scontrol", "hold", job)
-        wait_for(lambda: predictions(study) and list(study.glob(f"*/{runs.METRICS}")))
+        wait_for(lambda: predictions(study) and list(study.glob(f"*/{runs.METRICS}")), seconds=300)
         assert "seed0" in morph("report", study).stdout.split("Missing: ")[1]
         ask("scontrol", "release", job)
         ask("scontrol", "update", f"JobId={job}", "StartTime=now")

@@ -4,7 +4,9 @@ import pytest
 
 from morph import MorphError
 from morph.data import ablation, patterns, splits
+from morph.data.dataset import load, prepare
 from morph.sweep.command import Command
+from morph.sweep.identity import check_unchanged
 from morph.sweep.overrides import CONF
 from tests.helpers import OWN, morph, plan
 
@@ -119,6 +121,23 @@ def test_a_function_counts_by_what_it_does_and_not_by_its_path(verbs, tmp_path, 
     moved = [f"data.path={verbs}", "script=romaji", "data.stratify=elsewhere.label", "groups.function=elsewhere.label"]
     assert name(*moved, "script.function=elsewhere.romaji") == job.folder.path.name
     assert name(*moved, "script.function=elsewhere.kanji") != job.folder.path.name
+
+
+def test_code_that_is_edited_while_its_job_waits_is_noticed(verbs, tmp_path):
+    own = shutil.copytree(OWN, tmp_path / "own")
+    code = (own / "own_code.py").rename(own / "edited_code.py")
+    (job,) = plan("--config-dir", own, f"data.path={verbs}", "model=mine", "model._target_=edited_code.Endings").jobs
+    corpus = load(job.settings.data)
+    arguments = job.identity, job.settings, corpus, prepare(corpus, job.settings)
+    check_unchanged(*arguments)
+    code.write_text(code.read_text().replace("た", "った"))
+    with pytest.raises(MorphError, match="the model changed after the sweep began"):
+        check_unchanged(*arguments)
+
+
+def test_a_models_label_has_no_folders(verbs):
+    (job,) = plan("--config-dir", OWN, f"data.path={verbs}", "model=mine", "model.length=/home/me/two").jobs
+    assert job.labels["model"] == "mine(length=two)"
 
 
 @pytest.mark.parametrize(

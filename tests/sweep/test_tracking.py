@@ -58,7 +58,7 @@ def steps_of(history):
 
 def test_online_a_continued_job_is_one_run_and_two_jobs_are_two(service, settings, tmp_path):
     attempt(settings, tmp_path, [1, 2, 3], SystemExit())
-    attempt(settings, tmp_path, [3, 4], MorphError("/home/me/verbs.tsv changed"))
+    attempt(settings, tmp_path, [3, 4], MorphError("/home/me/verbs.tsv changed\nかく"))
     (run,) = service.runs.values()
     assert (run.summary["failure"], run.exit_code) == ("verbs.tsv changed", 1)
     attempt(settings, tmp_path, [4, 5])
