@@ -104,8 +104,9 @@ class LearnerSettings(Section):
     def learner_identity(self) -> dict[str, Any]:
         """The factors of a run's identity that these settings decide, with the version of each algorithm."""
         identity = self.model_dump(include={"recipe", "replicate", "threads", "precision"}, exclude_defaults=True)
+        pointed_at = getattr(self.build_learner(), "identity", dict)()  # Such as the content of a script.
         factors = {
-            "model": targets.identity(self.model.model_dump(), f"model={self.model.name}"),
+            "model": targets.identity(self.model.model_dump(), f"model={self.model.name}") | pointed_at,
             "remedy": {
                 name: remedy.model_dump() | {"version": remedy.version}
                 for name, remedy in remedies.build(self.remedy).items()
@@ -126,7 +127,8 @@ class LearnerSettings(Section):
         lengths = [len(example.lemma) + len(example.form) + len(features(example.tags)) + 2 for example in train]
         symbols = recipe.batch_size * fmean(lengths)
         values_a_symbol = recipe.layers * (24 * recipe.width + 6 * recipe.feedforward)
-        return _LIBRARY_BYTES + _BYTES_A_ROW * len(dataset.examples) + round(4 * symbols * values_a_symbol)
+        own = getattr(self.build_learner(), "memory_needed", int)()
+        return own + _LIBRARY_BYTES + _BYTES_A_ROW * len(dataset.examples) + round(4 * symbols * values_a_symbol)
 
     def _trainer_identity(self) -> dict[str, Any]:
         return {option: self.trainer[option] for option in _TRAINER_OPTIONS[-2:] if self.trainer.get(option)}

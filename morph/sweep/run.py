@@ -52,7 +52,9 @@ def run(job: Job, device: torch.device, tracker: Tracker) -> None:
             logger.log_metrics(defined, context.facts.get("training", {}).get("steps", 0))
             logger.finalize("success")
 
-    fitted_items = {example.item for example, is_fitted in zip(train, fitted(model, train), strict=True) if is_fitted}
+    fitted_items = None
+    if getattr(settings.build_learner(), "measures_fit", True):
+        fitted_items = {e.item for e, is_fitted in zip(train, fitted(model, train), strict=True) if is_fitted}
     rows = _prediction_rows(test, answers, dataset)
     files = {
         runs.ITEMS: tsv_lines([runs.ITEM_COLUMNS, *dataset.item_rows(fitted_items)]),

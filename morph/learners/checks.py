@@ -1,0 +1,32 @@
+"""Checks that a learner makes before a sweep starts: of its libraries, its options and the files that they name."""
+
+import hashlib
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from morph.common.errors import MorphError
+from morph.data.settings import Section
+
+Options = TypeVar("Options", bound=Section)
+
+
+def require(library: str, extra: str) -> None:
+    """Refuse if `library` is missing, without taking the time to import it."""
+    if find_spec(library) is None:
+        raise MorphError(f"the library {library} is missing; install it with: pip install 'morph-inflection[{extra}]'")
+
+
+def checked(section: type[Options], **options: object) -> Options:
+    try:
+        return section(**options)
+    except ValidationError as error:  # Its own text quotes the value, which might be a key.
+        problem = error.errors()[0]
+        raise MorphError(f"model.{problem['loc'][0]}: {problem['msg'].removeprefix('Value error, ')}") from None
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
