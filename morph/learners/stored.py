@@ -1,6 +1,10 @@
-"""A run's model.pt. Built-in models are tensors and plain values; any other is a pickle, opened only on trust."""
+"""A run's model.pt. Built-in models are tensors and plain values, and any other is a pickle.
+
+A pickle, a command and a prompted model act on what the file names, so they are opened only on trust.
+"""
 
 import io
+import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +13,11 @@ from typing import Any
 import torch
 
 from morph.common.errors import MorphError, describe
-from morph.learners import format1
+from morph.learners import command, format1
+from morph.learners.chat import Server
+from morph.learners.checks import require
+from morph.learners.prompted import PromptedModel
+from morph.learners.prompts import Prompt
 from morph.learners.rules import RuleModel
 from morph.learners.vote import VotingModel
 from morph.networks import checkpoint
@@ -28,15 +36,15 @@ def save_model(path: Path, model: Any, bundles: Sequence[str]) -> None:
 
 
 def load_model(path: Path, device: torch.device, trust: bool = False) -> tuple[Any, list[str]]:
-    content = checkpoint.read(path)
+    content, folder = checkpoint.read(path), path.absolute().parent
     try:
         if content["format"] == 1:
-            model = _restore(format1.upgraded(content["model"]), device, trust=False)
+            model = _restore(format1.upgraded(content["model"]), folder, device, trust=False)
             return format1.MergedRepeats(model), content["bundles"]
-        return _restore(content["model"], device, trust), content["bundles"]
+        return _restore(content["model"], folder, device, trust), content["bundles"]
     except MorphError as error:
         raise MorphError(f"{path}: {error}") from None
-    except (KeyError, TypeError, RuntimeError):
+    except (KeyError, TypeError, ValueError, RuntimeError):
         raise MorphError(f"{path}: not a model that this morph knows") from None
 
 
@@ -48,7 +56,7 @@ def _state(model: Any) -> dict[str, Any]:
         return {"kind": "rules", "rows": model.rows, "calibration": list(model.calibration)}
     if type(model) is NetworkModel:
         return {
-            "kind": "transformer",
+            "kind": model.architecture,
             "characters": model.vocabulary.characters,
             "features": model.vocabulary.features,
             "shape": model.shape,
@@ -56,22 +64,55 @@ def _state(model: Any) -> dict[str, Any]:
             "calibration": list(model.calibration),
             "weights": {name: tensor.cpu() for name, tensor in model.network.state_dict().items()},
         }
+    if type(model) is command.CommandModel:
+        return {
+            "kind": "command",
+            "arguments": model.arguments,
+            "options": [model.columns, model.seed, model.replicate],
+        }
+    if type(model) is PromptedModel:
+        settings = {"prompt": model.prompt.model_dump(), "server": model.server.model_dump()}
+        return {"kind": "prompted", **settings, "rows": model.rows, "seed": model.seed}
+    # By name, since importing the class needs an extra.
+    if type(model).__module__ == "morph.networks.pretrained" and (plain := model.plain_state()):
+        return {"kind": "t5", **plain}
     return {"kind": "pickle", "pickle": _pickled(model), "class": type(model).__name__, "home": _home(model)}
 
 
-def _restore(state: dict[str, Any], device: torch.device, trust: bool) -> Any:
+def _restore(state: dict[str, Any], folder: Path, device: torch.device, trust: bool) -> Any:
     if state["kind"] == "vote":
-        return VotingModel(_restore(state["model"], device, trust), state["rows"], state["weight"])
+        return VotingModel(_restore(state["model"], folder, device, trust), state["rows"], state["weight"])
     if state["kind"] == "rules":
         return RuleModel(state["rows"], Calibration(*state["calibration"]))
     if state["kind"] == "pickle":
-        return _unpickled(state, device, trust)
-    vocabulary = Vocabulary(state["characters"], state["features"])
+        _need(trust, f"the model is a {state['class']}, which is not one of morph's own, and opening it runs its code")
+        return _unpickled(state, device)
+    if state["kind"] == "command":
+        _need(trust, f"the model runs the command {shlex.join(state['arguments'])!r}")
+        columns, seed, replicate = state["options"]
+        return command.CommandModel(state["arguments"], columns, seed, replicate, folder / command.FOLDER, str(device))
+    if state["kind"] == "prompted":
+        server = Server(**state["server"])
+        key = f" and the key in {server.key_variable!r}" if server.key_variable else ""
+        _need(trust, f"the model sends your words{key} to {server.address!r}")
+        require("openai", "prompted")
+        return PromptedModel(Prompt(**state["prompt"]), server, state["rows"], state["seed"], folder)
+    if state["kind"] == "t5":
+        require("transformers", "pretrained")
+        from morph.networks.pretrained import PretrainedModel
+
+        return PretrainedModel.from_plain_state(state).to(device)
+    vocabulary, calibration = Vocabulary(state["characters"], state["features"]), Calibration(*state["calibration"])
     with torch.random.fork_rng(devices=[]):  # Loading a model must not move the caller's random stream.
-        model = NetworkModel(vocabulary, state["shape"], state["growth"], Calibration(*state["calibration"]))
+        model = NetworkModel(vocabulary, state["shape"], state["growth"], calibration, state["kind"])
     model.network.load_state_dict(state["weights"])
     model.network.to(device)
     return model
+
+
+def _need(trust: bool, reason: str) -> None:
+    if not trust:
+        raise MorphError(f"{reason}; if you trust this folder, pass --trust (trust=True)")
 
 
 def _pickled(model: Any) -> torch.Tensor:
@@ -95,12 +136,7 @@ def _home(model: Any) -> str:
     return str((module.parent if module.name == "__init__" else module).parents[name.count(".")])
 
 
-def _unpickled(state: dict[str, Any], device: torch.device, trust: bool) -> Any:
-    if not trust:
-        raise MorphError(
-            f"the model is a {state['class']}, which is not one of morph's own, and opening it runs its code; "
-            "if you trust this folder, pass --trust (trust=True)"
-        )
+def _unpickled(state: dict[str, Any], device: torch.device) -> Any:
     if state["home"] not in sys.path:
         sys.path.append(state["home"])
     try:

@@ -10,6 +10,7 @@ from morph.data.examples import Example
 if TYPE_CHECKING:
     from morph.networks.model import NetworkModel
     from morph.training.context import Run
+    from morph.training.transformer import TransformerModule
 
 _TEMPERATURES = (1.0, 0.4, 0.55, 0.7, 0.85, 1.2, 1.45, 1.75, 2.1)
 _PENALTIES = (0.0, 1.5, 3.0, 4.5, 6.0)
@@ -29,11 +30,15 @@ class TransformerLearner:
         # Imported here, so that a sweep can check its jobs without waiting for torch and Lightning.
         from morph.learners.calibrating import calibrate
         from morph.networks.calibration import Calibration
-        from morph.training.transformer import TransformerModule
 
-        model = TransformerModule(self._copies, run.growth).fit(train, dev, run).model
+        model = self.module(run).fit(train, dev, run).model
         floor = _FLOOR * run.recipe.label_smoothing / run.vocabulary.size
         penalties = _PENALTIES if floor else (0.0,)
         choices = [Calibration(temperature, floor, penalty) for penalty in penalties for temperature in _TEMPERATURES]
         run.facts["calibration"] = calibrate(model, choices, dev)
         return model
+
+    def module(self, run: Run) -> TransformerModule:
+        from morph.training.transformer import TransformerModule
+
+        return TransformerModule(self._copies, run.growth)

@@ -12,12 +12,14 @@ from torch import Tensor
 
 from morph.data.examples import Example, Hypothesis
 from morph.networks.calibration import Calibration
+from morph.networks.lstm import Lstm
 from morph.networks.rows import PADDING, Rows, Sources, encode_forms
 from morph.networks.search import IMPOSSIBLE, Search
 from morph.networks.transformer import Transformer
 from morph.networks.vocabulary import UNKNOWN, Vocabulary
 
 Result = TypeVar("Result")
+_NETWORKS: dict[str, type[Transformer | Lstm]] = {"transformer": Transformer, "lstm": Lstm}
 _CPU_BATCH_VALUES = 1 << 19  # Symbols times width: more falls out of the cache.
 _GPU_BATCH_VALUES = 1 << 24
 _SPARE_LENGTH = 8
@@ -27,12 +29,13 @@ _MOST_THREADS = 8  # More only queue for the interpreter.
 @dataclass(eq=False)
 class NetworkModel:
     vocabulary: Vocabulary
-    shape: dict[str, Any]  # The arguments of `Transformer`.
+    shape: dict[str, Any]  # The arguments of the network.
     growth: int  # The most that a training form exceeds its lemma by. It bounds the output's length.
     calibration: Calibration = field(default_factory=Calibration)
+    architecture: str = "transformer"
 
     def __post_init__(self) -> None:
-        self.network = Transformer(self.vocabulary, **self.shape)
+        self.network = _NETWORKS[self.architecture](self.vocabulary, **self.shape)
 
     @property
     def device(self) -> torch.device:

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from morph.networks.calibration import Calibration
+from morph.networks.lstm import Lstm
 from morph.networks.rows import PADDING, Rows, Source, decoder_input
 from morph.networks.transformer import Memory, Transformer
 from morph.networks.vocabulary import END
@@ -25,7 +26,7 @@ class Beams(NamedTuple):
 class Search:
     """Beam search over one batch. A beam of one is greedy decoding. `limits` is each word's longest form."""
 
-    def __init__(self, network: Transformer, source: Source, limits: Tensor, calibration: Calibration) -> None:
+    def __init__(self, network: Transformer | Lstm, source: Source, limits: Tensor, calibration: Calibration) -> None:
         self._network, self._source, self._limits, self._calibration = network, source, limits, calibration
         self._lemma_lengths = source.in_lemma.sum(1) - 1
         self._cells = int(limits.max()) + 2  # The longest form, its END, and a spare cell.
@@ -33,7 +34,8 @@ class Search:
     def run(self, beam: int) -> tuple[Tensor, Tensor]:
         """Ids (words, beam, length) and log-probabilities (words, beam), best first."""
         memory = self._network.encode(self._source)
-        beams, memory = self._start_from_lemma(memory) if beam == 1 else self._start_empty(memory, beam)
+        drafts = beam == 1 and isinstance(self._network, Transformer)  # An LSTM cannot go back to where a draft failed.
+        beams, memory = self._start_from_lemma(memory) if drafts else self._start_empty(memory, beam)
         all_ids, all_scores = beams.ids.clone(), beams.scores.clone()
         words = torch.arange(len(all_ids), device=all_ids.device)  # Where those still going stand in the batch.
         parents = torch.arange(len(words) * beam, device=words.device).view(-1, beam)

@@ -13,7 +13,7 @@ from morph.data.examples import Example
 from morph.networks.rows import PADDING, Rows, Sequences, Source, Sources, encode_forms
 from morph.networks.vocabulary import Vocabulary
 
-_WORDS_A_ROW = 4
+WORDS_A_ROW = 4
 _HIDING_STRENGTH = 2.0
 
 
@@ -52,11 +52,12 @@ class RowBatches:
         multiple: int = 1,
         hide_rare: bool = False,
         position_shift: int = 0,
+        words_a_row: int = WORDS_A_ROW,
     ) -> None:
         self._sources, self._forms = Sources(examples, vocabulary, device), encode_forms(examples, vocabulary, device)
         self._hiding = _Hiding(examples, self._sources, vocabulary.size, device) if hide_rare else None
         self._position_shift = position_shift
-        dealt = _deal(order, self._sources.lengths + self._forms.lengths)
+        dealt = _deal(order, self._sources.lengths + self._forms.lengths, words_a_row)
         longest_rows = (words.lengths[dealt].sum(2).max(1) for words in (self._sources, self._forms))
         rounded = ((np.ceil(lengths / multiple).astype(int) * multiple).tolist() for lengths in longest_rows)
         self.shapes = list(map(Shape, *rounded))
@@ -86,11 +87,11 @@ def _of_word(values: Tensor, rows: Rows) -> Tensor:
     return values.gather(1, rows.word.clamp(min=0))
 
 
-def _deal(order: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+def _deal(order: np.ndarray, lengths: np.ndarray, words_a_row: int) -> np.ndarray:
     """Sort each batch by length and deal it back and forth, so that all rows are about as long."""
     steps, size = order.shape
     by_length = np.take_along_axis(order, np.argsort(lengths[order], axis=1, kind="stable"), 1)
-    rounds = by_length.reshape(steps, math.gcd(size, _WORDS_A_ROW), -1)
+    rounds = by_length.reshape(steps, math.gcd(size, words_a_row), -1)
     rounds[:, 1::2] = rounds[:, 1::2, ::-1].copy()
     return rounds.transpose(0, 2, 1).copy()  # steps, rows, words a row
 

@@ -87,9 +87,10 @@ class InflectionModule(lightning.LightningModule):
         return self
 
     def configure_optimizers(self) -> Any:
-        """Muon, if the recipe asks for it, takes the matrices of linear layers; AdamW takes the rest."""
+        """Muon, if the recipe asks for it, takes the matrices of linear and recurrent layers; AdamW takes the rest."""
         recipe, embeddings = self.recipe, {m.weight for m in self.modules() if isinstance(m, nn.Embedding)}
         linear = {m.weight for m in self.modules() if isinstance(m, nn.Linear) and min(m.weight.shape) > 1}
+        linear |= {w for m in self.modules() if isinstance(m, nn.RNNBase) for w in m.parameters() if w.dim() == 2}
         for_muon = linear - embeddings if recipe.optimizer == "muon" else set()
         weights = [weight for weight in self.parameters() if weight.requires_grad]
         rate, decay = recipe.learning_rate, recipe.weight_decay

@@ -13,7 +13,7 @@ from morph.data.examples import Example
 from morph.networks.model import NetworkModel
 from morph.networks.rows import PADDING
 from morph.training import capture
-from morph.training.batches import Deal, RowBatches, Shape
+from morph.training.batches import WORDS_A_ROW, Deal, RowBatches, Shape
 from morph.training.context import Run
 from morph.training.module import InflectionModule
 
@@ -22,6 +22,8 @@ _MOST_GRAPHS = 6  # One for each of the commonest shapes. A batch of any other s
 
 
 class TransformerModule(InflectionModule):
+    words_a_row = WORDS_A_ROW
+
     def __init__(self, copies: bool, growth: int) -> None:
         super().__init__()
         self._copies, self._growth = copies, growth
@@ -38,7 +40,14 @@ class TransformerModule(InflectionModule):
     def batches(self, train: Sequence[Example], order: np.ndarray, run: Run) -> Callable[[int], Deal]:
         multiple = _GPU_MULTIPLE if run.device.type == "cuda" else 1
         self._batches = RowBatches(
-            train, self.vocabulary, order, run.device, multiple, self._copies, self.recipe.position_shift
+            train,
+            self.vocabulary,
+            order,
+            run.device,
+            multiple,
+            self._copies,
+            self.recipe.position_shift,
+            self.words_a_row,
         )
         return self._batches.__getitem__
 

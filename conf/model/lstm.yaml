@@ -1,0 +1,3 @@
+# An attentive LSTM encoder-decoder. It ignores the recipe's heads, feedforward and position_shift.
+name: lstm
+_target_: morph.learners.lstm.LstmLearner

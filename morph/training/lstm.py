@@ -1,0 +1,13 @@
+"""The LSTM trains as the Transformers do."""
+
+from morph.networks.model import NetworkModel
+from morph.training.transformer import TransformerModule
+
+
+class LstmModule(TransformerModule):
+    words_a_row = 1  # Its state would run on from one word into the next.
+
+    def build(self) -> None:
+        sizes = {name: getattr(self.recipe, name) for name in ("layers", "width", "dropout")}
+        self.model = NetworkModel(self.vocabulary, sizes, self._growth, architecture="lstm")
+        self.network = self.model.network
