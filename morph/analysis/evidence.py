@@ -94,8 +94,8 @@ class Evidence:
             if best is None:
                 break
             members = self.words.members(best.conditions)
-            missed = self.wrong * members
-            if all(missed @ marks < _NEARLY_ALL * missed.sum() for marks in self.unseen.values()):
+            missed = self.wrong * members  # If nearly all of these lack something in training, that is the cause.
+            if not any(marks.mean() < _NEARLY_ALL <= missed @ marks / missed.sum() for marks in self.unseen.values()):
                 found.append(Pick(self.words.slice(best.conditions), best.p_corrected, members, left, errors.expected))
             left = left & ~members
         return found

@@ -5,27 +5,25 @@ errors. The reciprocals of all costs sum to at most 1, so a p-value times its co
 (weighted Bonferroni), however little of it is visited. A short description costs less, and so it is preferred.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse, special
 
+from morph.analysis.slice_conditions import holders_by_condition
 from morph.analysis.statistics import ALPHA
 from morph.analysis.tails import fisher_p, random_lemmas_p
 from morph.data.examples import Example
-from morph.data.letters import sounds
 from morph.data.patterns import KINDS
-from morph.data.slices import Slice, change_names, lemma_conditions, number
-from morph.data.tags import features
+from morph.data.slices import Slice
 
 FEWEST_LEMMAS = 3
 LARGEST_SHARE = 0.6
 _MOST_CONDITIONS = 3
 _BEAM = 8
 _REPEATABLE = ("feature", "column")
-_QUANTILES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98)
 
 
 class Errors(NamedTuple):
@@ -33,6 +31,22 @@ class Errors(NamedTuple):
 
     observed: np.ndarray  # Its error rate over seeds.
     expected: np.ndarray  # What dull causes predict. A slice must exceed this.
+
+
+class Counts(NamedTuple):
+    """Words and their errors, in each of several sets."""
+
+    size: np.ndarray
+    observed: np.ndarray
+    expected: np.ndarray
+
+    def take(self, chosen: np.ndarray) -> "Counts":
+        return Counts(*(values[chosen] for values in self))
+
+    def surprise(self) -> np.ndarray:
+        """The log-likelihood that the words gain from having an error rate of their own."""
+        observed, expected = self.observed.clip(0, self.size), self.expected.clip(1e-9, self.size - 1e-9)
+        return special.rel_entr(observed, expected) + special.rel_entr(self.size - observed, self.size - expected)
 
 
 class Candidate(NamedTuple):
@@ -48,19 +62,14 @@ class Words:
 
     def __init__(self, examples: Sequence[Example], lemmas: np.ndarray) -> None:
         self.lemmas = np.unique(lemmas, return_inverse=True)[1]
-        holders: dict[tuple[str, str], list[int]] = defaultdict(list)
-        by_lemma = {lemma: lemma_conditions(lemma) for lemma in {example.lemma for example in examples}}
-        for place, example in enumerate(examples):
-            for condition in (*by_lemma[example.lemma], *_cell_conditions(example)):
-                holders[condition].append(place)
-        holders |= {("column", condition): places for condition, places in _thresholds(examples)}
-        self._conditions = sorted((c for c in holders if len(holders[c]) >= FEWEST_LEMMAS), key=_clumsiness)
+        holders = holders_by_condition(examples, FEWEST_LEMMAS)
+        self._conditions = list(holders)
         self._fields = np.array([field for field, _ in self._conditions], str)
         # The few broad kinds of alternation are a family apart, so that they do not pay for the many single changes.
         families = ["kind" if field == "change" and value in KINDS else field for field, value in self._conditions]
         self._families = np.unique(np.array(families, str), return_inverse=True)[1]
-        starts = np.cumsum([0, *(len(holders[condition]) for condition in self._conditions)])
-        places = np.fromiter((place for condition in self._conditions for place in holders[condition]), int)
+        starts = np.cumsum([0, *(len(places) for places in holders.values())])
+        places = np.fromiter(chain.from_iterable(holders.values()), int)
         self._by_condition = sparse.csc_array((np.ones(len(places)), places, starts), (len(examples), len(starts) - 1))
         self._by_word = self._by_condition.tocsr()
 
@@ -88,65 +97,60 @@ class Words:
         return max(found, key=lambda candidate: candidate.score, default=None)
 
     def _refinements(self, parent: Candidate, errors: Errors, among: np.ndarray, spread: float) -> list[Candidate]:
-        """The most promising ways to add one condition to `parent`."""
+        """The most promising ways to add one condition to `parent`. Arrays have an entry for each condition."""
         places = np.flatnonzero(among & self.members(parent.conditions))
         meets = self._by_word[places]
-        lemmas, *sums = _lemma_sums(meets, self.lemmas[places], [values[places] for values in errors])
-        inside = np.stack([values[places] @ meets for values in (np.ones(len(among)), *errors)])
-        size = inside[0]
+        inside = Counts(*(values[places] @ meets for values in (np.ones(len(among)), *errors)))
+        lemmas, inverse_sizes = _by_lemma(meets, self.lemmas[places], Errors(*(values[places] for values in errors)))
 
         used = {self._conditions[index][0] for index in parent.conditions}.difference(_REPEATABLE)
-        is_choice = (lemmas >= FEWEST_LEMMAS) & (size < len(places)) & ~np.isin(self._fields, list(used))
+        is_choice = (lemmas.size >= FEWEST_LEMMAS) & (inside.size < len(places)) & ~np.isin(self._fields, list(used))
         choices = np.bincount(self._families, is_choice)
-        chosen = np.flatnonzero(is_choice & (inside[1] > inside[2] + 1e-9))
+        chosen = np.flatnonzero(is_choice & (inside.observed > inside.expected + 1e-9))
         # Three choices: whether to stop, which family of conditions to add, and which one of them.
         cost = parent.cost * 2 * np.count_nonzero(choices) * choices[self._families[chosen]]
 
-        inside, lemmas = inside[:, chosen], lemmas[chosen]
-        outside = np.array([[values[among].sum()] for values in (among, *errors)]) - inside
-        inverse_size, rate, expected = (values[chosen] / lemmas for values in sums)
+        inside, lemmas = inside.take(chosen), lemmas.take(chosen)
+        outside = Counts(*(whole[among].sum() - part for whole, part in zip((among, *errors), inside, strict=True)))
         if parent.conditions:
-            # A conjunction could single out the few cells in which some lemmas happen to fail together.
-            chance = expected * outside[1].clip(0) / outside[2].clip(1e-9)
-            p = cost * fisher_p(rate * lemmas, lemmas, chance.clip(0, 1), outside[0] / spread)
+            # The stricter test, as a conjunction could single out the cells in which a few lemmas fail together.
+            chance = lemmas.expected / lemmas.size * outside.observed.clip(0) / outside.expected.clip(1e-9)
+            p = cost * fisher_p(lemmas.observed, lemmas.size, chance.clip(0, 1), outside.size / spread)
         else:
-            rates, expected_rates = (self._lemma_means(values, among) for values in errors)
-            p = cost * random_lemmas_p(
-                rates, lemmas, 1 / inverse_size, rate, expected * rates.mean() / expected_rates.mean()
-            )
-        score = (_surprise(*inside) + _surprise(*outside)) / spread - np.log(cost)
-        order = np.argsort(-score.round(9), kind="stable")
-        reportable = order[(p[order] < ALPHA) & (size[chosen][order] <= LARGEST_SHARE * among.sum())]
+            p = cost * self._against_random_lemmas(lemmas, lemmas.size / inverse_sizes[chosen], errors, among)
+
+        score = ((inside.surprise() + outside.surprise()) / spread - np.log(cost)).round(9)
+        order = np.argsort(-score, kind="stable")
+        reportable = order[(p[order] < ALPHA) & (inside.size[order] <= LARGEST_SHARE * among.sum())]
         return [
-            Candidate(parent.conditions | {int(chosen[i])}, cost[i], round(score[i], 9), p[i], int(size[chosen[i]]))
+            Candidate(parent.conditions | {int(chosen[i])}, cost[i], score[i], p[i], int(inside.size[i]))
             for i in dict.fromkeys([*order[: 2 * _BEAM], *reportable[:1]])
         ]
 
-    def _lemma_means(self, values: np.ndarray, among: np.ndarray) -> np.ndarray:
-        lemmas = np.unique(self.lemmas[among], return_inverse=True)[1]
-        return np.bincount(lemmas, values[among]) / np.bincount(lemmas)
+    def _against_random_lemmas(
+        self, lemmas: Counts, words_each: np.ndarray, errors: Errors, among: np.ndarray
+    ) -> np.ndarray:
+        numbers = np.unique(self.lemmas[among], return_inverse=True)[1]
+        rates, expected_rates = (np.bincount(numbers, values[among]) / np.bincount(numbers) for values in errors)
+        expected = lemmas.expected / lemmas.size * rates.mean() / expected_rates.mean()
+        return random_lemmas_p(rates, lemmas.size, words_each, lemmas.observed / lemmas.size, expected)
 
 
-def _lemma_sums(meets: sparse.csr_array, lemmas: np.ndarray, values: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """For each column of `meets`: its lemmas' number, and sums over them of 1 / size and of each value's mean."""
+def _by_lemma(meets: sparse.csr_array, lemmas: np.ndarray, errors: Errors) -> tuple[Counts, np.ndarray]:
+    """The counts of each column of `meets` if a lemma is one word; and the sum over its lemmas of 1 / their words."""
 
-    def by_lemma(weights: np.ndarray) -> sparse.csr_array:
-        return sparse.csr_array((weights, (lemmas, np.arange(len(lemmas))))) @ meets
+    def summed(values: np.ndarray) -> sparse.csr_array:
+        return sparse.csr_array((values, (lemmas, np.arange(len(lemmas))))) @ meets
 
-    sizes = by_lemma(np.ones(len(lemmas)))
+    sizes = summed(np.ones(len(lemmas)))
     inverse = sizes.power(-1)
-    return [part.sum(axis=0) for part in (sizes.sign(), inverse, *(by_lemma(v).multiply(inverse) for v in values))]
+    means = [summed(values).multiply(inverse).sum(axis=0) for values in errors]
+    return Counts(sizes.sign().sum(axis=0), *means), inverse.sum(axis=0)
 
 
 def dispersion(residuals: np.ndarray, lemmas: np.ndarray) -> float:
     """How many times less the words tell than independent ones would, as a lemma's words fail together."""
     return max(1.0, float((np.bincount(lemmas, residuals) ** 2).sum() / max((residuals**2).sum(), 1e-12)))
-
-
-def _surprise(size: np.ndarray, observed: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """The log-likelihood that some words gain from having an error rate of their own."""
-    observed, expected = observed.clip(0, size), expected.clip(1e-9, size - 1e-9)
-    return special.rel_entr(observed, expected) + special.rel_entr(size - observed, size - expected)
 
 
 def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -159,30 +163,3 @@ def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
             seen.add(key)
             kept.append(candidate)
     return kept
-
-
-def _cell_conditions(example: Example) -> Iterator[tuple[str, str]]:
-    yield from (("change", name) for name in change_names(example.lemma, example.form))
-    yield from (("feature", feature) for feature in set(features(example.tags)))
-    yield from (("column", f"{name}={value}") for name, value in example.extra)
-    yield "tags", example.tags
-
-
-def _thresholds(examples: Sequence[Example]) -> Iterator[tuple[str, list[int]]]:
-    """For each column of numbers, the words up to and above some of its quantiles."""
-    columns: dict[str, np.ndarray] = defaultdict(lambda: np.full(len(examples), np.nan))
-    for place, example in enumerate(examples):
-        for name, text in example.extra:
-            columns[name][place] = number(text)
-    for name, values in columns.items():
-        if len(np.unique(finite := values[np.isfinite(values)])) > 2:
-            for limit in np.unique(np.quantile(finite, _QUANTILES, method="lower")).tolist():
-                text = repr(limit).removesuffix(".0")
-                yield f"{name}<={text}", np.flatnonzero(values <= limit).tolist()
-                yield f"{name}>{text}", np.flatnonzero(values > limit).tolist()
-
-
-def _clumsiness(condition: tuple[str, str]) -> tuple[object, ...]:
-    """Of conditions that hold for the same words, the search takes the first."""
-    field, value = condition
-    return KINDS.index(value) if value in KINDS else -1, len(sounds(value.strip("-"))), len(value), field, value

@@ -5,6 +5,8 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
 
 import morph
@@ -167,6 +169,19 @@ def test_type_4_2_is_found_without_labels_and_its_override_ablates_it(made_study
     assert dataset(*shlex.split(best["override"])).ablated == dataset("ablation=minus_4_2").ablated
     assert best["explain"].endswith(best["override"].removeprefix("ablation=slice"))
     assert any("finds group 4-2 again" in finding.text for finding in search(study["pgt full"])[1])
+
+
+WORD = st.text("ab -", min_size=1, max_size=4)
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.lists(st.tuples(WORD, WORD, st.sampled_from(["_", "N;PL"]), st.booleans()), min_size=1), st.integers(0, 3))
+def test_any_small_output_can_be_searched(rows, trained):
+    words = lexicon([(lemma, form, tags, "") for lemma, form, tags, _ in rows])
+    wrong = np.array([row[3] for row in rows[: max(1, len(rows) - trained)]])
+    tables, _ = search(system(words, wrong))
+    assert all(table.empty or (table.errors <= wrong.sum()).all() for table in tables.values())
 
 
 def test_the_tails_are_no_smaller_than_the_exact_ones_and_not_much_larger():
