@@ -55,7 +55,7 @@ def compare_with_people(answers: pd.DataFrame, probabilities: np.ndarray) -> dic
     items = _with_people(answers)
     members = {str(group): (items.group == group).to_numpy() for group in sorted(items.group.unique())}
     correlations = [
-        _correlations(group, items[inside], probabilities[:, inside])
+        _correlations(group, items, inside, probabilities)
         for group, inside in ({ALL: np.ones(len(items), bool)} | members).items()
     ]
     shown = items[["lemma", "tags", "form", "group"]].assign(**{items.measure[0]: items.people})
@@ -106,28 +106,41 @@ def _shares(group: str, items: pd.DataFrame, inside: np.ndarray, probabilities: 
     }
 
 
-def _correlations(group: str, items: pd.DataFrame, probabilities: np.ndarray) -> dict[str, Any]:
-    answered = items.response.notna().to_numpy()  # Counts that are all 0 give no shares.
-    items, probabilities = items[answered], probabilities[:, answered]
-    responses = items.response.to_numpy()
-
-    def pearson(kept: np.ndarray) -> np.ndarray:
-        return _correlate(responses[kept], probabilities[:, kept])
-
-    def spearman(kept: np.ndarray) -> np.ndarray:
-        return _correlate(stats.rankdata(responses[kept]), stats.rankdata(probabilities[:, kept], axis=1))
-
-    row = {"group": group, "items": len(items), "lemmas": items.lemma.nunique(), "seeds": len(probabilities)}
-    return row | _over_seeds("spearman", spearman, items.lemma) | _over_seeds("pearson", pearson, items.lemma)
-
-
-def _over_seeds(name: str, by_seed: Callable[[np.ndarray], np.ndarray], lemmas: "pd.Series[str]") -> dict[str, float]:
-    """The seeds' mean correlation, with an interval found on Fisher's scale."""
-    fisher = _jackknife(lambda kept: np.arctanh(by_seed(kept).mean().clip(-_ALMOST_ONE, _ALMOST_ONE)), lemmas)
-    return Estimate(*np.tanh(fisher)).columns(name) | {f"{name}_sd": _sd(by_seed(np.ones(len(lemmas), bool)))}
+def _correlations(group: str, items: pd.DataFrame, inside: np.ndarray, probabilities: np.ndarray) -> dict[str, Any]:
+    inside = inside & items.response.notna().to_numpy()  # Counts that are all 0 give no shares.
+    lemmas = items.lemma[inside]
+    forms = items.response.to_numpy()[inside], probabilities[:, inside], lemmas
+    row = {"group": group, "items": len(lemmas), "lemmas": lemmas.nunique(), "seeds": len(probabilities)}
+    row |= _over_seeds("spearman", _spearman, *forms) | _over_seeds("pearson", _pearson, *forms)
+    if group == ALL:
+        return row
+    # Among forms, telling a slip of the pen from a word already earns a high correlation. Among lemmas it earns none.
+    votes = pd.DataFrame(np.vstack([items.votes, probabilities * items.voters.to_numpy()]).T, items.lemma)
+    in_group = votes[inside].groupby("lemma").sum()
+    people, *seeds = in_group.div(items.votes.groupby(items.lemma).sum()[in_group.index], axis=0).to_numpy().T
+    return row | _over_seeds("lemma_spearman", _spearman, people, np.array(seeds), in_group.index.to_series())
 
 
-def _correlate(people: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+def _over_seeds(
+    name: str,
+    correlate: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    people: np.ndarray,
+    seeds: np.ndarray,
+    lemmas: "pd.Series[str]",
+) -> dict[str, float]:
+    """The seeds' mean correlation with people, with an interval found on Fisher's scale."""
+
+    def fisher(kept: np.ndarray) -> float:
+        return np.arctanh(correlate(people[kept], seeds[:, kept]).mean().clip(-_ALMOST_ONE, _ALMOST_ONE))
+
+    return Estimate(*np.tanh(_jackknife(fisher, lemmas))).columns(name) | {f"{name}_sd": _sd(correlate(people, seeds))}
+
+
+def _spearman(people: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    return _pearson(stats.rankdata(people), stats.rankdata(seeds, axis=1))
+
+
+def _pearson(people: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     """For each seed. Undefined for two items, which always lie on a line, and where either side does not vary."""
     if len(people) < 3:
         return np.full(len(seeds), math.nan)

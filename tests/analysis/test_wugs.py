@@ -122,3 +122,12 @@ def test_only_models_of_the_files_script_are_asked_and_odd_words_are_named(tmp_p
     assert wug_tests(made).tables["wug_items"].probability.tolist() == pytest.approx(np.exp([-1, -2]))
     with pytest.raises(MorphError, match="trained on another script"):
         score_runs(made, "verbs", read(tmp_path, "lemma,form,count\nむぐ,むいだ,1\n"), lambda *_: [-1])
+
+
+def test_avoiding_slips_earns_a_correlation_over_forms_but_not_over_lemmas():
+    items = answers([[count, 1, 20 - count] for count in (4, 8, 12, 16)])
+    items["group"] = items.group.replace("n", "e")  # Each lemma's second form in group e is a slip.
+    model = np.array([[share, 0.001, 0.999 - share] for share in (0.8, 0.6, 0.4, 0.2)]).reshape(1, -1)
+    found = compare_with_people(items, model)["wug_correlations"].set_index("group").loc["e"]
+    assert found.spearman > 0.5
+    assert found.lemma_spearman == pytest.approx(-1)

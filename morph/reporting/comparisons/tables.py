@@ -69,7 +69,7 @@ TABLES = {
         "Calibration",
         "Whether probabilities can be taken at face value, on the dev set, as a mean over seeds. Confidence is the "
         "mean probability of the best form, and should be near the accuracy; the expected calibration error is how "
-        "far apart the two typically are. The temperature was fitted to lower the log loss of the right forms.",
+        "far apart the two typically are. Temperature, floor and penalty were fitted to lower the log loss.",
         "condition temperature dev_confidence dev_accuracy expected_calibration_error",
     ),
     "wug_shares": Entry(
@@ -83,9 +83,9 @@ TABLES = {
     "wug_correlations": Entry(
         "Wug test: correlation with people",
         "Between a form's probability and people's share or rating of it: the mean over seeds, and their sd. Over "
-        "(all) forms it is high as soon as the model prefers the right groups; within a group it tells whether the "
-        "model and people prefer that group for the same words.",
-        "test condition group items spearman spearman_sd",
+        "(all) forms it is high as soon as the model prefers the right groups; within a group, as soon as it avoids odd "
+        "forms. Lemma spearman is stricter: do the model and people prefer the group for the same lemmas?",
+        "test condition group items spearman spearman_sd lemma_spearman",
         open=True,
     ),
     "wug_items": Entry(

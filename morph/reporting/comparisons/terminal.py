@@ -4,7 +4,7 @@ from morph.analysis.diagnosis import Diagnosis
 from morph.reporting.comparisons.tables import TABLES
 from morph.reporting.terminal import print_table
 
-_COLUMNS = "^(condition|group|items|people_share|model_share.*|coverage|spearman.*)$"
+_COLUMNS = "^(condition|group|items|people_share|model_share.*|coverage|spearman.*|lemma_spearman)$"
 
 
 def print_wug_test(diagnosis: Diagnosis, test: str) -> None:
