@@ -5,14 +5,14 @@ import pandas as pd
 from morph.analysis.benchmark import benchmark
 from morph.analysis.conditions import Study
 from morph.analysis.curves import calibration, learning_curves, training_curves
-from morph.analysis.entries import Section, entries
+from morph.analysis.entries import Section, competitors, entries
 from morph.analysis.hard_items import hard_items
 from morph.analysis.wugs import wug_tests
 
 
 def across_conditions(study: Study) -> Section:
     """Whichever of these comparisons the study's conditions allow. No table is empty."""
-    leading = entries(study.leading)
+    leading = competitors(study.leading)
     whole = Section()
     for section in (
         wug_tests(study.conditions),

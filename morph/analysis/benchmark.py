@@ -1,46 +1,50 @@
-"""Many systems on many data sets: each cell, the mean over data sets, and ranks with tests against the best."""
+"""Many systems on many data sets: the table of their accuracies, with means and ranks."""
 
 import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy import special
 
-from morph.analysis.contrasts import paired_change
 from morph.analysis.entries import Entry, Section, at_size, by_data_set, place, size_order
 from morph.analysis.findings import p_phrase
-from morph.analysis.paired import Effect
+from morph.analysis.ranks import rank, ranks_in_data_set, ranks_over_data_sets
 from morph.analysis.rates import error_rate, exact_accuracies, without_idle_columns
-from morph.analysis.statistics import ALPHA, Estimate, holm
-from morph.common.errors import MorphError, some
+from morph.analysis.statistics import ALPHA, Estimate
+from morph.common.errors import some
 
 MEAN = "mean"
-_UNDEFINED = Estimate(math.nan, math.nan, math.nan)
+_FEW_MODELS = 3
 
 
 def benchmark(chosen: Sequence[Entry]) -> Section:
-    """Nothing for one data set with one or two systems: the contrasts say all that there is to say."""
+    """Nothing for a few models on one data set: the contrasts already compare every pair of those."""
     chosen = [entry for entry in chosen if len(entry.condition.retained)]
+    data_sets = by_data_set(chosen)
+    models = {entry.condition.labels["model"] for entry in chosen}
+    if len(data_sets) < 2 and len(models) <= _FEW_MODELS:
+        return Section()
     accuracy = {entry: error_rate(entry.condition.retained).complement() for entry in chosen}
-    several = len({entry.data for entry in chosen}) > 1
-    fields = [rivals for rivals in by_data_set(chosen) if len(rivals) > 1]
-    section = Section()
-    if fields and (several or len(chosen) > 2):
-        section.tables["ranks_by_data"] = pd.concat([_ranks_in_data_set(rivals, accuracy) for rivals in fields])
-    if not several:
-        return section
+    ranks = [ranks_in_data_set(rivals, accuracy) for rivals in data_sets if len(rivals) > 1]
+    section = _over_data_sets(chosen, accuracy) if len({entry.data for entry in chosen}) > 1 else Section()
+    if ranks:
+        section.tables["ranks_by_data"] = pd.concat(ranks)
+        where = place(*ranks[-1][["data", "size"]].iloc[0])
+        section.findings = section.findings or [f"In {where}, {_on_the_best(ranks[-1], 'accuracy')}"]
+    return section
 
+
+def _over_data_sets(chosen: Sequence[Entry], accuracy: dict[Entry, Estimate]) -> Section:
+    section = Section()
     cells, ranks, wide = [], [], []
     for size, track in _tracks(chosen).items():
         cells.append(_cells(size, track, accuracy))
         wide += [_wide_row(size, data, rows) for data, rows in cells[-1].groupby("data", sort=False)]
         if cells[-1]["data"].nunique() > 1:
-            ranks.append(_ranks(size, track, accuracy))
+            ranks.append(ranks_over_data_sets(size, track, accuracy))
             wide.append(_wide_row(size, MEAN, ranks[-1]))
-            section.findings.append(_finding(size, ranks[-1], cells[-1]))
+            section.findings.append(_on_means(size, ranks[-1], cells[-1]))
         for system, missing in cells[-1][cells[-1].accuracy.isna()].groupby("system", sort=False):
             lacked = at_size(some(map(place, missing["data"])), size)
             section.gaps.append(f"{system} has no result for {lacked}, and so no mean")
@@ -80,114 +84,32 @@ def _cells(size: str, track: Sequence[Entry], accuracy: dict[Entry, Estimate]) -
                 row |= accuracy[entry].columns("accuracy") | exact_accuracies(condition.retained)
             rows.append(row)
     table = pd.DataFrame(rows)
-    return table.assign(rank=table.groupby("data").accuracy.transform(_rank))
+    return table.assign(rank=table.groupby("data").accuracy.transform(rank))
 
 
 def _wide_row(size: str, data: object, rows: pd.DataFrame) -> dict[str, Any]:
     return {"size": size, "data": data} | {f"accuracy/{row.system}": row.accuracy for row in rows.itertuples()}
 
 
-def _rank(accuracy: "pd.Series[float]") -> "pd.Series[Any]":
-    return accuracy.round(12).rank(method="min", ascending=False).astype("Int64")  # Rounding must not break a tie.
-
-
-def _ranks_in_data_set(rivals: Sequence[Entry], accuracy: dict[Entry, Estimate]) -> pd.DataFrame:
-    best = max(rivals, key=lambda entry: accuracy[entry].value)
-    rows = [
-        {"data": entry.data, "size": entry.size, "system": entry.system}
-        | accuracy[entry].columns("accuracy")
-        | _against_best([] if entry is best else [_change(best, entry)])
-        for entry in rivals
-    ]
-    return _ranked(pd.DataFrame(rows))
-
-
-def _ranks(size: str, track: Sequence[Entry], accuracy: dict[Entry, Estimate]) -> pd.DataFrame:
-    """Only a system with every data set has a mean. One with fewer meets the best on those that it has."""
-    systems: dict[str, dict[str, Entry]] = defaultdict(dict)
-    for entry in track:
-        systems[entry.system][entry.data] = entry
-    data_sets = {entry.data for entry in track}
-    shared = sorted(data_sets.intersection(*systems.values()))
-    means = {
-        system: _mean([accuracy[entry] for entry in own.values()])
-        for system, own in systems.items()
-        if len(own) == len(data_sets)
-    }
-    best = systems[max(means, key=lambda system: means[system].value)] if means else {}
-    rows = []
-    for system, own in systems.items():
-        row = {"size": size, "system": system, "data_sets": len(own)}
-        row |= means.get(system, _UNDEFINED).columns("accuracy")
-        row["sd"] = pd.Series([accuracy[entry].value for entry in own.values()]).std() if system in means else math.nan
-        if len(shared) < len(data_sets):
-            row["shared_accuracy"] = _mean([accuracy[own[data]] for data in shared]).value
-        met = [data for data in own if data in best and own is not best]
-        rows.append(row | _against_best([_change(best[data], own[data]) for data in met]))
-    return _ranked(pd.DataFrame(rows))
-
-
-def _change(best: Entry, other: Entry) -> Effect:
-    try:
-        return paired_change(best.condition, other.condition)
-    except MorphError:  # They share no seed, or no test set. Each still has its accuracy.
-        return Effect(_UNDEFINED)
-
-
-def _ranked(table: pd.DataFrame) -> pd.DataFrame:
-    """The best was picked on these items, so any pair could have been tested: Holm's correction counts them all."""
-    untested = np.ones(math.comb(len(table), 2) - table.p.notna().sum())
-    table.insert(table.columns.get_loc("system"), "rank", _rank(table.accuracy))
-    table["p_holm"] = holm(np.concatenate([table.p, untested]))[: len(table)]
-    return table.sort_values("rank", kind="stable")
-
-
-def _mean(estimates: Sequence[Estimate]) -> Estimate:
-    """The mean of independent rates, with limits from their own (MOVER; Zou, Huang and Zhang 2009)."""
-    if not estimates:
-        return _UNDEFINED
-    values, lows, highs = np.array(estimates, float).T
-    below, above = (np.linalg.norm(limits - values) / len(values) for limits in (lows, highs))
-    return Estimate(values.mean(), values.mean() - below, values.mean() + above)
-
-
-def _against_best(effects: Sequence[Effect]) -> dict[str, float]:
-    """The mean of independent effects, and its t-test on Welch and Satterthwaite's degrees of freedom."""
-    if not effects:
-        return _UNDEFINED.columns("difference") | {"p": math.nan}
-    if len(effects) == 1:
-        return effects[0].estimate.columns("difference") | {"p": effects[0].p}
-    mean = np.mean([effect.estimate.value for effect in effects])
-    variances = np.array([effect.error for effect in effects]) ** 2
-    freedom = variances.sum() ** 2 / np.sum(variances**2 / [effect.freedom for effect in effects])
-    error = math.sqrt(variances.sum()) / len(effects)
-    margin = special.stdtrit(freedom, 1 - ALPHA / 2) * error
-    p = 2 * special.stdtr(freedom, -abs(mean) / error)
-    return Estimate(mean, mean - margin, mean + margin).columns("difference") | {"p": p}
-
-
-def _finding(size: str, ranks: pd.DataFrame, cells: pd.DataFrame) -> str:
+def _on_means(size: str, ranks: pd.DataFrame, cells: pd.DataFrame) -> str:
     scope = at_size(f"{cells['data'].nunique()} data sets", size)
     ranked = ranks[ranks.accuracy.notna()]
     if ranked.empty:
         return f"No system has results for all {scope}, so none has a mean or a rank."
+    own = cells[cells.system == ranked.system.iloc[0]].set_index("data").accuracy.rename(place)
+    spread = f", from {own.min():.2%} in {own.idxmin()} to {own.max():.2%} in {own.idxmax()}"
+    return f"Over {scope}, {_on_the_best(ranked, 'mean accuracy', spread)}"
+
+
+def _on_the_best(ranked: pd.DataFrame, measure: str, spread: str = "") -> str:
     best = ranked.iloc[0]
-    own = cells[cells.system == best.system].set_index("data").accuracy.rename(place)
-    mean = "the highest mean accuracy," if len(ranked) > 1 else "a mean accuracy of"
-    text = (
-        f"Over {scope}, {best.system} has {mean} "
-        f"{best.accuracy:.2%} (95% interval {best.accuracy_low:.2%} to {best.accuracy_high:.2%}), "
-        f"from {own.min():.2%} in {own.idxmin()} to {own.max():.2%} in {own.idxmax()}."
-    )
+    score = f"{best.accuracy:.2%} (95% interval {best.accuracy_low:.2%} to {best.accuracy_high:.2%}){spread}"
     if len(ranked) == 1:
-        return text
+        return f"{best.system} has a {measure} of {score}."
     second = ranked.iloc[1]
-    text += f" Next is {second.system}, with {second.accuracy:.2%}"
+    text = f"{best.system} has the highest {measure}, {score}. Next is {second.system}, with {second.accuracy:.2%}"
     if math.isnan(second.p):
         return f"{text}; the two share too few seeds or items for a test."
-    verdict = (
-        "which is detectably lower"
-        if second.p_holm < ALPHA and second.difference < 0
-        else "and the gap could be chance"
-    )
-    return f"{text}, {verdict} ({p_phrase(second.p_holm)}, corrected)."
+    is_lower = second.p_holm < ALPHA and second.difference < 0
+    verdict = "which is detectably lower" if is_lower else "and the gap could be chance"
+    return f"{text}, {verdict} (corrected {p_phrase(second.p_holm)})."

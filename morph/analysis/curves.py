@@ -42,24 +42,24 @@ def _over_sizes(chosen: Sequence[Entry]) -> Iterator[Curve]:
     points = defaultdict(list)
     for entry in chosen:
         if entry.size:
-            points[entry.system, entry.data].append((entry.size, entry.condition))
+            points[f"{entry.system} {entry.ablation}".strip(), entry.data].append((entry.size, entry.condition))
     for (system, data), own in points.items():
         yield Curve(system, data, "", "training size", own)
 
 
 def _over_ablations(chosen: Sequence[Entry]) -> Iterator[Curve]:
     """An ablation that keeps a number of lemmas or a fraction of its target is a point. The full run ends the curve."""
-    full = {(entry.learner, entry.data, entry.size): entry.condition for entry in chosen if entry.condition.is_full}
+    full = {(entry.system, entry.data, entry.size): entry.condition for entry in chosen if entry.condition.is_full}
     families = defaultdict(list)
     for entry in chosen:
         ablation = entry.condition.identity.get("ablation", {})
         for key in ("lemmas", "fraction"):
             if ablation.get(key) is not None:
                 family = identity_hash({**ablation, key: None})
-                families[entry.learner, entry.data, entry.size, key, family].append((ablation[key], entry.condition))
-    for (learner, data, size, key, _), points in families.items():
+                families[entry.system, entry.data, entry.size, key, family].append((ablation[key], entry.condition))
+    for (system, data, size, key, _), points in families.items():
         seeds = {seed for _, condition in points for seed in condition.seeds}
-        whole = full.get((learner, data, size))
+        whole = full.get((system, data, size))
         if whole and seeds & set(whole.seeds):
             most = _trained_lemmas(whole) if key == "lemmas" else 1
             points += [(most, whole)] if most > max(amount for amount, _ in points) else []
@@ -67,7 +67,7 @@ def _over_ablations(chosen: Sequence[Entry]) -> Iterator[Curve]:
         ablation = points[0][1].identity["ablation"]
         target = target_of(ablation)
         axis = _dose_axis(ablation, target) if target else "number of training lemmas"
-        yield Curve(learner, data, size, axis, ordered, target)
+        yield Curve(system, data, size, axis, ordered, target)
 
 
 def _trained_lemmas(condition: Condition) -> int:

@@ -27,22 +27,27 @@ class Section:
 
 class Entry(NamedTuple):
     condition: Condition
-    learner: str  # The model, with each of its settings that varies in the study.
+    system: str  # The model, with each of its settings that varies in the study.
     data: str
     size: str  # Empty if none was given.
 
     @property
-    def system(self) -> str:
-        return self.learner if self.condition.is_full else f"{self.learner} {self.condition.labels['ablation']}"
+    def ablation(self) -> str:
+        return "" if self.condition.is_full else self.condition.labels["ablation"]
 
 
 def entries(conditions: Sequence[Condition]) -> list[Entry]:
     """By data set and size. Conditions that differ only in their groups make the same predictions, so count once."""
     found: dict[tuple[str, ...], Entry] = {}
-    for condition, learner, data in zip(conditions, _learner_names(conditions), _data_names(conditions), strict=True):
-        entry = Entry(condition, learner, data, condition.labels.get("size", ""))
-        found.setdefault((entry.system, entry.data, entry.size), entry)
+    for condition, system, data in zip(conditions, _system_names(conditions), _data_names(conditions), strict=True):
+        entry = Entry(condition, system, data, condition.labels.get("size", ""))
+        found.setdefault((system, data, entry.size, entry.ablation), entry)
     return sorted(found.values(), key=lambda entry: (entry.data, size_order(entry.size)))
+
+
+def competitors(conditions: Sequence[Condition]) -> list[Entry]:
+    """Entries to be ranked. An ablation counts as a training size: systems compete only on the same training data."""
+    return [entry._replace(size=f"{entry.size} {entry.ablation}".strip()) for entry in entries(conditions)]
 
 
 def by_data_set(chosen: Sequence[Entry]) -> list[list[Entry]]:
@@ -69,7 +74,7 @@ def at_size(name: str, size: str) -> str:
     return f"{name} at size {size}" if size else name
 
 
-def _learner_names(conditions: Sequence[Condition]) -> list[str]:
+def _system_names(conditions: Sequence[Condition]) -> list[str]:
     labelled = [DEFAULT_LABELS | dict(condition.labels) for condition in conditions]
     factors = sorted({factor for labels in labelled for factor in labels} - _NOT_THE_SYSTEM - {"model"})
     varying = [factor for factor in factors if len({labels.get(factor) for labels in labelled}) > 1]

@@ -91,7 +91,9 @@ def _slices(
 def _finding(oracle: pd.DataFrame) -> str:
     hardest = oracle.loc[(oracle.missed_by_all / oracle["items"]).idxmax()]
     where = place(hardest["data"], hardest["size"])
-    opening = f"In {where}" if len(oracle) == 1 else f"The most items defeat every system in {where}. There"
+    if not hardest.missed_by_all:
+        return "No item defeats every system."
+    opening = f"In {where}" + (", where the systems fail together most often" if len(oracle) > 1 else "")
     everyone = "both systems" if hardest.systems == 2 else f"all {hardest.systems} systems"
     sole = f", and {hardest.solved_by_one:,} more defeat all but one" if hardest.solved_by_one else ""
     return (

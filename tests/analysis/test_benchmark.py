@@ -57,9 +57,17 @@ def test_with_no_complete_system_nothing_is_ranked():
     assert section.findings == ["No system has results for all 2 data sets, so none has a mean or a rank."]
 
 
-def test_ties_share_a_rank():
-    ranks = compare(*(condition(name, "x", wrong) for name, wrong in zip("abc", [[1], [2], [1, 2]], strict=True)))
-    assert ranks.tables["ranks_by_data"]["rank"].tolist() == [1, 1, 3]
+def test_many_systems_on_one_data_set_are_ranked_and_ties_share_a_rank():
+    wrong = {"a": [1], "b": [2], "c": [1, 2], "d": [1, 2, 3]}
+    section = compare(*(condition(name, "x", rows) for name, rows in wrong.items()))
+    assert section.tables["ranks_by_data"]["rank"].tolist() == [1, 1, 3, 4]
+    assert "Next is b, with 99.00%, and the gap could be chance" in section.findings[0]
+    assert section.findings[1] == "No item defeats every system."
+
+
+def test_samples_of_one_system_do_not_compete():
+    samples = [condition("a", "x", range(n), ablation={"name": "sample", "lemmas": n}) for n in range(1, 6)]
+    assert list(compare(*samples).tables) == ["learning_curves"]
 
 
 def test_a_mean_never_mixes_two_sizes_of_one_data_set():

@@ -83,8 +83,8 @@ TABLES = {
     "wug_correlations": Entry(
         "Wug test: correlation with people",
         "Between a form's probability and people's share or rating of it: the mean over seeds, and their sd. Over "
-        "(all) forms it is high as soon as the model prefers the right groups; within a group, as soon as it avoids odd "
-        "forms. Lemma spearman is stricter: do the model and people prefer the group for the same lemmas?",
+        "(all) forms it is high as soon as the model prefers the right groups; within a group, as soon as it avoids "
+        "odd forms. Lemma spearman is stricter: do the model and people prefer the group for the same lemmas?",
         "test condition group items spearman spearman_sd lemma_spearman",
         open=True,
     ),
