@@ -28,7 +28,7 @@ class Language:
     name = ""  # Empty when the words alone do not tell.
     task = ""  # Which forms its groups and error classes are about, if not all.
     groupings: Mapping[str, Callable[[Example], str]] = {}  # Its own ways to group words, the usual one first.
-    scripts: Mapping[str, str] = {}  # Each value of `script=` that suits it, in plain words.
+    scripts: Mapping[str, Callable[[Example], Example]] = {}  # Its other ways of writing, by their `script=`.
     # Each taxonomy of errors, and the column of the errors table that holds its classes.
     taxonomies: Mapping[str, str] = {ANY_LANGUAGE: "error_class"}
     has_papers_counting = False  # Whether there are published figures, to be matched by counting as their papers do.

@@ -1,11 +1,13 @@
 import pytest
+import yaml
 
 from morph.analysis.groupings import default_grouping, grouping
 from morph.common.errors import MorphError
+from morph.data.dataset import function
 from morph.data.examples import Example
-from morph.languages import language_name, language_of
+from morph.languages import LANGUAGES, language_name, language_of
 from morph.languages.japanese.build_corpus import release
-from tests.helpers import plan, write_rows
+from tests.helpers import ROOT, plan, write_rows
 
 JAPANESE = [Example("かく", "かいた", group="1"), Example("ける", "けった", group="4-2")]
 GERMAN = [Example("Hund", "Hunde", group="1", place="f:1", extra=(("gender", "M"),)), Example("Uhr", "Uhren")]
@@ -17,6 +19,14 @@ def test_the_language_follows_from_the_words():
     assert list(japanese.describe_groups(JAPANESE)) == ["1", "4-2"] and not general.describe_groups(GERMAN)
     assert japanese.classify("ける", "ける", "けった", "けた").keys() == japanese.taxonomies.keys()
     assert general.classify("Uhr", "Uhr", "Uhren", "Uhre") == {"any language": "wrong change"}
+
+
+def test_training_offers_every_languages_groupings_and_scripts():
+    for language in LANGUAGES:
+        for folder, offered in (("groups", language.groupings), ("script", language.scripts)):
+            for name, own in offered.items():
+                settings = yaml.safe_load((ROOT / "conf" / folder / f"{name}.yaml").read_bytes())
+                assert function(settings["function"]) is own
 
 
 def test_a_users_own_group_is_not_described_as_a_verb_type():

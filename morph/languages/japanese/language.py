@@ -6,6 +6,7 @@ from pathlib import Path
 
 from morph.data.examples import Example
 from morph.languages.japanese import error_classes, verb_types
+from morph.languages.japanese.scripts import kanji, romaji
 from morph.languages.language import Credit, Language
 
 RELEASE = Path(__file__).parent / "corpus" / "release.json"  # Of the dictionary behind the embedded verbs.
@@ -24,7 +25,7 @@ class Japanese(Language):
     name = "Japanese"
     task = "past tense"
     groupings = {"japanese_past": verb_types.label}
-    scripts = {"original": "hiragana", "romaji": "Hepburn romanisation", "kanji": "kanji with kana endings"}
+    scripts = {"romaji": romaji, "kanji": kanji}
     taxonomies = {
         error_classes.NOT_ALL_IRREGULARITY: "error_class",
         error_classes.WHEN_IRREGULARITY_HELPS: "earlier_class",
