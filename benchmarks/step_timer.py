@@ -5,23 +5,37 @@ import runpy
 import sys
 import time
 
+import torch
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
-WARM_UP_STEPS = 4
-TIMED_STEPS = 6
+ON_GPU = torch.cuda.is_available()
+WARM_UP_STEPS = 100 if ON_GPU else 4  # On a GPU, they include capturing.
+TIMED_SECONDS = 20
 
-times: list[float] = []
 
+class Timer:
+    steps, started = 0, 0.0
 
-def tick(*_: object) -> None:
-    times.append(time.perf_counter())
-    if len(times) == WARM_UP_STEPS + TIMED_STEPS:
-        print(f"\nsteps a second: {TIMED_STEPS / (times[-1] - times[WARM_UP_STEPS - 1])}", flush=True)
-        os._exit(0)
+    def tick(self, *_: object) -> None:
+        self.steps += 1
+        if self.steps == WARM_UP_STEPS:
+            self.started = self.now()
+        elif self.steps > WARM_UP_STEPS and time.perf_counter() - self.started > TIMED_SECONDS:
+            print(f"\nsteps a second: {(self.steps - WARM_UP_STEPS) / (self.now() - self.started)}", flush=True)
+            os._exit(0)
+
+    @staticmethod
+    def now() -> float:
+        if ON_GPU:
+            torch.cuda.synchronize()
+        return time.perf_counter()
 
 
 if __name__ == "__main__":
-    register_optimizer_step_post_hook(tick)
+    register_optimizer_step_post_hook(Timer().tick)
     sys.argv = sys.argv[1:]
     sys.path[0] = ""
-    (runpy.run_path if os.sep in sys.argv[0] else runpy.run_module)(sys.argv[0], run_name="__main__")
+    if os.sep in sys.argv[0]:
+        runpy.run_path(sys.argv[0], run_name="__main__")
+    else:
+        runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

@@ -3,11 +3,11 @@ name: compact
 layers: null
 width: null
 feedforward: null
-heads: 4
+heads: null
 dropout: null
 batch_size: 128
 steps: null
-learning_rate: 0.005
+learning_rate: 0.007
 optimizer: muon
 beta2: 0.98
 weight_decay: 0.0
@@ -20,11 +20,13 @@ evaluations: 8
 selection: fit
 
 one_cell: # One tag bundle, as in the Japanese past tense.
-  layers: 1
+  layers: 2
   width: 64
   feedforward: 128
+  heads: 2
   dropout: 0.0
-  epochs: 40
+  epochs: 34
+  hard_pairs: 18 # With more words to learn by heart than this, the epochs grow.
   fewest_steps: 1000
   most_steps: 30000
 
@@ -32,7 +34,9 @@ paradigm: # Several tag bundles.
   layers: 2
   width: 96
   feedforward: 256
+  heads: 4
   dropout: 0.1
   epochs: 20
+  hard_pairs: null
   fewest_steps: 1000
   most_steps: 5000

@@ -32,7 +32,10 @@ class Attention(nn.Module):
             for part in (queries, keys, values)
         )
         rate = self.dropout.p if self.training else 0.0
-        mixed = functional.scaled_dot_product_attention(queries, keys, values, mask.to(queries.dtype), rate)
+        if queries.is_cpu:  # There, attention is several times slower in bf16.
+            queries, keys, values = queries.float(), keys.float(), values.float()
+        with torch.autocast("cpu", enabled=False):
+            mixed = functional.scaled_dot_product_attention(queries, keys, values, mask.to(queries.dtype), rate)
         return self.dropout(self.output(mixed.transpose(1, 2).flatten(2)))  # rows, length, width
 
 

@@ -4,16 +4,14 @@ import math
 from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import (
-    Field,
-    NonNegativeInt,
-    PositiveFloat,
-    PositiveInt,
-)
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from morph.common.errors import MorphError
 from morph.data.examples import Example
 from morph.data.settings import Name, Rate, Section
+from morph.training.difficulty import hard_pairs
+
+_MOST_EXTRA_EPOCHS = 3  # Times the recipe's own.
 
 
 class Size(Section):
@@ -22,8 +20,10 @@ class Size(Section):
     layers: PositiveInt
     width: PositiveInt
     feedforward: PositiveInt
+    heads: PositiveInt
     dropout: Rate
     epochs: PositiveFloat
+    hard_pairs: PositiveInt | None  # With more than these, the epochs grow.
     fewest_steps: PositiveInt
     most_steps: PositiveInt
 
@@ -33,7 +33,7 @@ class Recipe(Section):
     layers: PositiveInt | None
     width: PositiveInt | None
     feedforward: PositiveInt | None
-    heads: PositiveInt
+    heads: PositiveInt | None
     dropout: Rate | None
     batch_size: PositiveInt
     steps: PositiveInt | None
@@ -50,6 +50,9 @@ class Recipe(Section):
     selection: Literal["fit", "dev"]
     one_cell: Size | None = None
     paradigm: Size | None = None
+from morph.training.difficulty import hard_pairs
+
+_MOST_EXTRA_EPOCHS = 3  # Times the recipe's own.
 
 
 class SizedRecipe(NamedTuple):
@@ -88,8 +91,11 @@ class SizedRecipe(NamedTuple):
 
 def sized(recipe: Recipe, train: Sequence[Example]) -> SizedRecipe:
     values = recipe.model_dump(exclude_none=True)
-    if size := recipe.paradigm if len({example.tags for example in train}) > 1 else recipe.one_cell:
-        steps = int(round(size.epochs * len(train) / recipe.batch_size, -2))
+    size = recipe.paradigm if len({example.tags for example in train}) > 1 else recipe.one_cell
+    if size:
+        difficulty = math.sqrt(hard_pairs(train) / size.hard_pairs) if size.hard_pairs else 1
+        epochs = size.epochs * min(max(difficulty, 1), _MOST_EXTRA_EPOCHS)
+        steps = int(round(epochs * len(train) / recipe.batch_size, -2))
         values = size.model_dump() | {"steps": min(max(steps, size.fewest_steps), size.most_steps)} | values
     if missing := [name for name in SizedRecipe._fields if name not in values]:
         raise MorphError(f"recipe.{missing[0]} needs a value")
