@@ -20,9 +20,11 @@ class Measured(NamedTuple):
     outputs: list[str]
 
 
-def measure(*lanes: Sequence[Command], threads: int = CORES) -> Measured:
+def measure(*lanes: Sequence[Command], threads: int = CORES, on_gpu: bool = False) -> Measured:
     """Each lane's commands run in turn, with as many lanes at a time as the cores allow at `threads` each."""
-    environment = os.environ | {"OMP_NUM_THREADS": str(threads), "WANDB_MODE": "offline", "CUDA_VISIBLE_DEVICES": ""}
+    environment = os.environ | {"OMP_NUM_THREADS": str(threads), "WANDB_MODE": "offline"}
+    if not on_gpu:
+        environment["CUDA_VISIBLE_DEVICES"] = ""
 
     def run(command: Command) -> tuple[float, str]:
         with tempfile.TemporaryFile("w+") as output:

@@ -72,10 +72,11 @@ def time_report(scratch: Path) -> None:
                 for copy in range(size // SIZES[0]):
                     target = scratch / str(size) / f"{run.name}-{model}-{copy}"
                     folder = RunFolder(shutil.copytree(run, target, ignore=shutil.ignore_patterns("*.pt")))
-                    config = folder.config()
+                    config, facts = folder.config(), folder.facts()
                     config["labels"]["model"] = config["identity"]["model"]["name"] = model
                     config["identity"]["seed"] += 5 * copy
                     folder.write_config(config)
+                    folder.finish({}, facts)
         return morph("-m", "morph.report", scratch / str(size))
 
     show("`report`, 80 and 800 runs", report)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from morph.training.transformer import TransformerModule
 
 _TEMPERATURES = (1.0, 0.4, 0.55, 0.7, 0.85, 1.2, 1.45, 1.75, 2.1)
-_PENALTIES = (0.0, 1.5, 3.0, 4.5, 6.0)
+_PENALTIES = (0.0, 2.0, 4.0, 6.0, 9.0)
 _FLOOR = 2  # Times the chance that label smoothing gives each symbol.
 
 

@@ -14,13 +14,14 @@ import torch
 from morph import runs
 from morph.common.errors import MorphError
 from morph.common.storage import is_missing, tsv_lines
-from morph.data.dataset import Dataset, content_digest, load, prepare
+from morph.data.dataset import Dataset, load, prepare
 from morph.data.examples import Corpus, Example, Hypothesis, RightForms
 from morph.data.submission import exact_matches, submission_text
 from morph.learners import remedies
 from morph.learners.stored import Unstorable, save_model
 from morph.networks.devices import uses_bf16
 from morph.networks.vocabulary import Vocabulary
+from morph.sweep.identity import check_unchanged
 from morph.sweep.plan import Job
 from morph.sweep.tracking import ERROR_TABLE, Tracker
 from morph.training.answers import ask, best_forms, fitted
@@ -35,9 +36,8 @@ _RESULTS = (runs.MODEL, runs.ITEMS, runs.PREDICTIONS, runs.CURVES, runs.SUBMISSI
 def run(job: Job, device: torch.device, tracker: Tracker) -> None:
     started, settings = time.monotonic(), job.settings
     corpus = load(settings.data)
-    if content_digest(corpus) != job.identity["data"]["content"]:
-        raise MorphError(f"{settings.data.path} changed after the sweep began")
     dataset = prepare(corpus, settings)
+    check_unchanged(job.identity, settings, corpus, dataset)
     context = make_context(job, dataset, device, tracker)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Experiment logs directory .* is not empty")  # It is the run's folder.
