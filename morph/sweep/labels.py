@@ -9,7 +9,7 @@ from typing import Any
 from omegaconf import OmegaConf
 
 from morph.common.errors import without_folders
-from morph.sweep.overrides import CONF, Composer, Request, job_settings, key_of
+from morph.sweep.overrides import CONF, Composer, Request, job_settings, key_of, parse
 from morph.sweep.settings import Settings
 
 _NAMED = ("model", "ablation", "recipe", "script", "split", "groups")
@@ -47,7 +47,7 @@ def _changes(group: str, names: list[str], request: Request, composer: Composer)
         if key_of(override).startswith(f"{group}.") and not override.startswith("~"):
             option = key_of(override).removeprefix(f"{group}.")
             changes = {key: value for key, value in changes.items() if not f"{key}.".startswith(f"{option}.")}
-            changes[option] = override.partition("=")[2].replace("'", "")
+            changes[option] = _text(parse(override, composer.loader).value())
     return changes
 
 

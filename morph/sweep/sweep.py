@@ -15,6 +15,7 @@ from morph.common.errors import MorphError, describe, tell
 from morph.common.quoting import override
 from morph.runs.folder import RunFolder
 from morph.sweep.overrides import Composer
+from morph.sweep.paid import request_notes
 from morph.sweep.plan import Job, Plan, make_plan
 from morph.sweep.progress import watch
 from morph.sweep.worker import Lost, Outcome, RunsFailed, Task, dev_accuracy, outcome_of, record_failure
@@ -84,7 +85,7 @@ def begin(plan: Plan, backend: Backend | None = None) -> list[Job]:
     pending = [job for job in plan.jobs if job.folder not in damage or damage[job.folder]]
     if pending and backend:
         backend.check(pending)
-    for note in plan.notes:
+    for note in [*plan.notes, *request_notes(pending)]:
         tell(f"note: {note}")
     for job in pending:
         job.folder.path.mkdir(parents=True, exist_ok=True)

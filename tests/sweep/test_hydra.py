@@ -63,6 +63,15 @@ def test_cfg_shows_each_job_as_hydra_would(run, tmp_path):
     assert not any(tmp_path.iterdir())
 
 
+def test_a_swept_choices_option_reaches_its_jobs_through_hydra_unchanged(run, tmp_path):
+    options = "ablation.remove=['4-1',2]", "model.length=3", "hydra/launcher=basic"
+    run("-m", "model=mine", "ablation=minus_4_2,minus_4_3", *options)
+    labels = [RunFolder(path).config()["labels"] for path in sorted(tmp_path.glob("multirun/s/mine-*"))]
+    assert [(own["model"], own["ablation"]) for own in labels] == [
+        ("mine(length=3)", f"{name}(remove=[4-1,2])") for name in ("minus_4_2", "minus_4_3")
+    ]
+
+
 def test_an_added_key_serves_interpolation_and_is_never_silently_ignored(verbs):
     added = plan(f"data.path={verbs}", "+size=16,32", "recipe.width=${size}", "+note=hello")
     assert [job.settings.recipe.width for job in added.jobs] == [16, 32]

@@ -136,8 +136,8 @@ def test_code_that_is_edited_while_its_job_waits_is_noticed(verbs, tmp_path):
 
 
 def test_a_models_label_has_no_folders(verbs):
-    (job,) = plan("--config-dir", OWN, f"data.path={verbs}", "model=mine", "model.length=/home/me/two").jobs
-    assert job.labels["model"] == "mine(length=two)"
+    (job,) = plan("--config-dir", OWN, f"data.path={verbs}", "model=mine", "model.length='/home/me/a=b'").jobs
+    assert job.labels["model"] == "mine(length=a=b)"
 
 
 @pytest.mark.parametrize(
