@@ -19,9 +19,10 @@ SLURM = hydra/launcher=slurm hydra.launcher.timeout_min=$(TIME) hydra.launcher.a
 	$(if $(PARTITION),"hydra.launcher.partition='$(PARTITION)'") $(if $(ACCOUNT),"hydra.launcher.account='$(ACCOUNT)'") \
 	$(if $(filter 0,$(GPUS)),device=cpu,device=gpu hydra.launcher.gres=gpu:$(GPUS))
 TEN_SEEDS := "seed=range(10)"
+COMPARISON := ablation=full,minus_4_2,regular_only $(TEN_SEEDS)
 ON_PAPERS = "data.path='$(or $(PAPERS),$(error name the file of the papers' verbs: PAPERS=FILE))'"
 ON_TASK = data=sigmorphon "data.path='$(or $(TASK),$(error name the task's folder: TASK=DIR))/eng','$(TASK)/deu','$(TASK)/tur','$(TASK)/jap'"
-EXPERIMENTS := controls doses placebo scripts remedies best thorough
+EXPERIMENTS := controls doses placebo scripts remedies best
 
 .PHONY: help install study replicate $(EXPERIMENTS) gpu slurm slurm-paper results report sync dashboard corpus benchmark benchmark-scaling test test-slow
 
@@ -50,8 +51,8 @@ gpu: $(READY) ## The sweep in ARGS, spread over this machine's GPUs
 slurm: $(READY) ## The sweep in ARGS on Slurm. PARTITION, ACCOUNT, GPUS (a job; 0 for none), TIME (minutes), WIDTH (jobs at once)
 	$(TRAIN) $(SLURM) $(NAMED) $(or $(ARGS),$(DEFAULT_SWEEP))
 
-slurm-paper: $(READY) ## The 80 runs at the paper's recipe on Slurm, with the same variables
-	$(TRAIN) $(SLURM) experiment=replication recipe=paper $(NAMED) $(ARGS)
+slurm-paper: $(READY) ## The papers' comparison at their own recipe on Slurm, with the same variables. PAPERS is their verb file
+	$(TRAIN) $(SLURM) $(ON_PAPERS) recipe=paper $(COMPARISON) $(NAMED) $(ARGS)
 
 # Each line skips the runs that are finished, so this can be stopped and started at will.
 results: $(READY) ## Every run behind docs/results.md, then its tables. PAPERS is the papers' verb file, TASK the 2023 task's folder
@@ -70,7 +71,7 @@ report: $(READY) ## Build the report of STUDY from the runs that have finished
 	$(RUN) -m morph.report "multirun/$(or $(STUDY),$(error name the study: STUDY=NAME))" $(ARGS)
 
 sync: $(READY) ## Upload the offline W&B runs of STUDY, or of every study
-	$(RUN) -m wandb sync multirun/$(if $(STUDY),"$(STUDY)",*)/wandb/offline-run-*
+	$(RUN) -m morph.sync multirun/$(if $(STUDY),"$(STUDY)",*/)
 
 dashboard: $(READY) ## Save a W&B workspace for ENTITY
 	$(RUN) -m morph.dashboard "$(or $(ENTITY),$(error name your W&B user or team: ENTITY=NAME))" $(ARGS)
@@ -85,8 +86,8 @@ $(PEER)/.installed: benchmarks/peer-requirements.txt constraints.txt
 	$(PEER)/bin/pip install --quiet --no-deps yoyodyne==0.5.27
 	touch $@
 
-benchmark: $(READY) $(PEER)/.installed ## Time morph and yoyodyne side by side; fails on a missed bar
-	$(RUN) -m benchmarks.versus
+benchmark: $(READY) $(PEER)/.installed ## Time morph and yoyodyne side by side; fails on a missed bar. FINNISH is the 2023 task's fin.trn
+	$(RUN) -m benchmarks.versus $(if $(FINNISH),--finnish "$(FINNISH)") $(ARGS)
 
 benchmark-scaling: $(READY) ## Time every command on a usual input and on one ten times its size
 	$(RUN) -m benchmarks.scaling
@@ -97,5 +98,5 @@ test: $(READY) ## Lint, types and the quick tests
 	$(RUN) -m mypy
 	$(RUN) -m pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow"
 
-test-slow: $(READY) ## Installs, browser, notebooks and Slurm; needs Debian's chromium, edict, munge and slurm-wlm
+test-slow: $(READY) ## Installs, browser, LaTeX, notebooks, real models and Slurm; needs the Debian packages in .ci/run
 	$(RUN) -m pytest --quiet -m slow
