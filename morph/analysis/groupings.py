@@ -6,7 +6,7 @@ from morph.common.errors import MorphError
 from morph.data import groups
 from morph.data.dataset import function
 from morph.data.examples import Example
-from morph.languages import LANGUAGES, language_of
+from morph.languages import LANGUAGES, check_grouping, language_of
 
 _GENERAL = {"column": groups.column, "tags": groups.tags, "pattern": groups.pattern}
 _NAMES = [*_GENERAL, *(name for language in LANGUAGES for name in language.groupings)]
@@ -28,11 +28,7 @@ def grouping(name: str, examples: Sequence[Example]) -> Callable[[Example], str]
         return lambda example: dict(example.extra).get(name, groups.UNLABELLED)
     for language in LANGUAGES:
         if name in language.groupings:
-            if not language.fits(examples):
-                raise MorphError(
-                    f"--groups {name} is for {language.name}, and fits under half of these words, "
-                    f"which start at {examples[0].place}; leave it out, or choose tags or pattern"
-                )
+            check_grouping(name, examples)
             return language.groupings[name]
     if "." not in name and ":" not in name:
         raise MorphError(f"--groups {name}: choose {CHOICES}")

@@ -138,11 +138,11 @@ def store(made: Sequence[OutsideRun], directory: Path) -> list[Path]:
     for path in list(directory.glob(f"*/{runs.CONFIG}")):
         _remove_if_outside(RunFolder(path.parent))
     paths = []
-    for config, files, notes in made:
+    for position, (config, files, notes) in enumerate(made):
         labels, identity = config["labels"], config["identity"]
         words = [re.sub(r"\W+", "_", labels[factor])[:16] for factor in ("model", "data", "ablation")]
         folder = RunFolder(directory / "-".join([*words, f"seed{identity['seed']}", identity_hash(identity)]))
-        folder.write_config(config)
+        folder.write_config(config | {"position": position})
         folder.finish(files, {"notes": notes})
         paths.append(folder.path)
     return paths

@@ -20,6 +20,7 @@ class StoredRun(NamedTuple):
     seed: int
     identity: dict[str, Any]  # Without the seed.
     labels: dict[str, str]
+    position: int  # Where an outside system's file stood among those given to `score`.
     facts: dict[str, Any]
     outputs: pd.DataFrame
     items_digest: str
@@ -60,6 +61,7 @@ def read_run(folder: RunFolder) -> StoredRun:
         seed,
         identity,
         labels,
+        config.get("position", 0),
         folder.facts(),
         outputs=_read_outputs(folder.path, items).assign(seed=seed),
         items_digest=digest(*items["item"]),

@@ -92,7 +92,8 @@ def _in_order(conditions: list[list[StoredRun]]) -> list[list[StoredRun]]:
     """
     firsts = [seeds[0] for seeds in conditions]
     factors = sorted({factor for run in firsts for factor in run.labels} - {"data", "ablation"})
-    systems = dict.fromkeys(run.labels["model"] for run in firsts if run.identity.get("outside"))
+    given = sorted((run for seeds in conditions for run in seeds), key=lambda run: run.position)
+    systems = dict.fromkeys(run.labels["model"] for run in given if run.identity.get("outside"))
     places = {system: place for place, system in enumerate(systems)}
 
     def key(seeds: list[StoredRun]) -> tuple[object, ...]:

@@ -55,14 +55,15 @@ def _change(baseline: Condition, other: Condition) -> str:
 
 
 def _removed(condition: Condition, described: bool = False) -> str:
-    """What an ablation removes: whole groups by their names, or else its slice."""
+    """What an ablation removes: its slice, or else whole groups by their names."""
+    if any(chosen := slice_of(condition.ablation)):
+        return f"the {chosen.describe()}"
     removed = pd.Series(condition.ablated).groupby(condition.lexicon.items.group.to_numpy())
     whole = removed.all()
-    if whole.equals(removed.any()):
-        groups = whole.index[whole].tolist()
-        return name_group(condition, groups[0]) if described and len(groups) == 1 else name_groups(groups)
-    chosen = slice_of(condition.ablation)
-    return f"the {chosen.describe()}" if any(chosen) else f"the words of {condition.labels['ablation']}"
+    if not whole.equals(removed.any()):
+        return f"the words of {condition.labels['ablation']}"
+    groups = whole.index[whole].tolist()
+    return name_group(condition, groups[0]) if described and len(groups) == 1 else name_groups(groups)
 
 
 def _doubt(row: _Row) -> str:

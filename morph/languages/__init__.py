@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from morph.common.errors import MorphError
 from morph.data.examples import Example
 from morph.languages.japanese.language import Japanese
 from morph.languages.language import Credit, Language
 
-__all__ = ["LANGUAGES", "Credit", "Language", "language_name", "language_of"]
+__all__ = ["LANGUAGES", "Credit", "Language", "check_grouping", "language_name", "language_of"]
 
 LANGUAGES = (Japanese(), Language())  # The general one fits anything, so it comes last.
 
@@ -23,6 +24,16 @@ def language_of(examples: Sequence[Example]) -> Language:
     'Japanese'
     """
     return next(language for language in LANGUAGES if language.fits(examples))
+
+
+def check_grouping(name: str, examples: Sequence[Example]) -> None:
+    """Refuse a language's own grouping for other words, most of which it could only call unclassified."""
+    for language in LANGUAGES:
+        if name in language.groupings and not language.fits(examples):
+            raise MorphError(
+                f"the groups {name} are for {language.name}, and fit under half of these words, "
+                f"such as those at {examples[0].place}; choose tags or pattern"
+            )
 
 
 def language_name(data: str) -> str:

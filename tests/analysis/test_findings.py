@@ -126,6 +126,11 @@ def test_removing_what_was_never_learnt_is_uninformative(fitted):
     assert "With the words that end in -3 removed from training" in said(diagnosis, "ablation")
 
 
+def test_a_slice_is_described_even_if_it_is_made_of_whole_groups():
+    less = condition("less", (), range(3), ablated=RARE, ablation={"name": "slice", "change": "0>-t"})
+    assert "With the words where " in said(diagnose(condition("full", {0}, range(3)), less), "ablation")
+
+
 def test_outside_systems_are_not_said_to_have_training_effects():
     diagnosis = diagnose(*(condition(n, range(k), outside=True, model={"name": n}) for n, k in [("a", 30), ("b", 10)]))
     assert said(diagnosis, "contrast").startswith("b is 10.00 points better than a on the same 200 test words")

@@ -57,13 +57,19 @@ def test_a_gold_row_with_no_form_keeps_its_line_but_is_not_scored(run):
 def test_systems_are_named_and_a_second_score_replaces_only_the_first(run, tmp_path):
     files = {"g": ["ban|banned"], "a/lr=1": ["banned"], "a/p": ["baned"], "b/p": ["ban"]}
     names = [condition.name for condition in run(files, "g", "a/lr=1", "a/p", "b/p", "My/own=a/p").conditions]
-    assert sorted(names) == ["My/own", "a/lr=1", "a/p", "b/p"]
+    assert names == ["a/lr=1", "a/p", "b/p", "My/own"]
     (tmp_path / "report" / "mine").mkdir()
     (tmp_path / "report" / "mine" / "notes.txt").touch()
     assert [condition.name for condition in run({}, "g", "a/p").conditions] == ["p"]
     assert len(list((tmp_path / "report").iterdir())) == 2
     with pytest.raises(MorphError, match="two systems are named x"):
         run({}, "g", "x=a/p", "x=b/p")
+
+
+def test_a_later_report_keeps_the_first_system_as_the_baseline(run):
+    study = run({"g": ["ban|banned"], "old": ["baned"], "new": ["banned"]}, "g", "old", "new")
+    (row,) = diagnose(study).tables["contrasts"].itertuples()
+    assert (row.baseline, row.condition, row.difference) == ("old", "new", 1)
 
 
 def test_features_that_training_lacks_are_named(run):
