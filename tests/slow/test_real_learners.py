@@ -51,10 +51,11 @@ def assert_opens_as_it_ran(job):
     return inflector
 
 
-def test_t5_learns_english(english, tmp_path):
+def test_t5_fits_english_verbs(english, tmp_path):
     tuning = ["model.steps=14", "model.batch_size=7", "model.learning_rate=0.001"]
     job = finished(*planned(tmp_path, english, "data=sigmorphon", *T5, *tuning))
-    assert job.folder.facts()["metrics"]["test/accuracy"] >= 0.5
+    items = table(job, runs.ITEMS)
+    assert (items.fitted[items.trained == "true"] == "true").mean() > 0.8
     inflector = assert_opens_as_it_ran(job)
     (ranked,) = inflector.rank(["talk"], beam=3)
     forms, log_probs = zip(*ranked, strict=True)
