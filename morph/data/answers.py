@@ -8,7 +8,7 @@ from typing import NamedTuple
 from morph.data.cells import clean
 from morph.data.columns import Columns, is_number
 from morph.data.examples import UNKNOWN_TEXT, Example
-from morph.data.header import NAMES, header_key
+from morph.data.header import header_key
 from morph.data.options import ReadOptions
 from morph.data.reader import Table, open_table
 
@@ -62,10 +62,7 @@ def _prediction_column(table: Table) -> int:
     if role in table.options.columns or header_key(columns.title(chosen)) == "prediction":
         return chosen
     # A column called answer or form may hold the gold forms, with the system's beside it.
-    rivals = [column for column in columns.unclaimed() if not columns.mostly(column, is_number)]
-    if role == "prediction":
-        rivals = [c for c in rivals if columns.resembles(c, chosen) or header_key(columns.title(c)) in NAMES[role]]
-    if rivals:
+    if rivals := [column for column in columns.unclaimed() if not columns.mostly(column, is_number)]:
         raise columns.ambiguity("prediction", [chosen, *rivals])
     return chosen
 

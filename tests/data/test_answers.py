@@ -94,7 +94,7 @@ PHRASES = gold_of("go on|went on|V;PST", "blur|blurred|V;PST")
          '{"prediction": "went on", "lemma": "go on", "tags": "V;PST"}'],
         ['{"output": "went on"}', '{"output": "blurred"}'],
         ["lemma,answer,prediction", "go on,x,went on", "blur,x,blurred"],
-        ["lemma,output,model", "go on,went on,mine", "blur,blurred,mine"],
+        ["lemma,prediction,model", "go on,went on,mine", "blur,blurred,mine"],
     ],
     ids=["neural-transducer", "spaced", "fairseq", "yoyodyne's beam", "json", "bare json", "own name", "other column"],
 )  # fmt: skip
@@ -118,6 +118,7 @@ def test_a_replacement_character_is_a_wrong_answer_and_not_a_damaged_file(read):
             "answer and output .* --prediction-columns",
         ),
         (["lemma\tanswer\tmine", "go on\twent on\twent in", "blur\tblurred\tblured"], "answer and mine could each"),
+        (["lemma\tanswer\tmine", "go on\twent on\t?", "blur\tblurred\t?"], "answer and mine could each"),
         (["go on\twent on\tgoed on", "blur\tblurred\tblured"], "column 2 and column 3 .* --prediction-columns"),
         (["prediction\ttarget", "r a n\tr a n", "s a t\ts a t"], "out:2: its target is ran, but gold:1 has went on"),
         (["H-0\t-0.1\tw e n t", "H-2\t-0.1\tb l u r"], "no line H-1"),
