@@ -9,6 +9,7 @@ from morph.analysis.conditions import Condition
 from morph.analysis.findings import Finding, counted
 from morph.analysis.pairs import Pair
 from morph.common.errors import some
+from morph.data.slices import unclear_numbers
 from morph.runs.folder import identity_hash
 
 _MOST_ERRORS = 0.5
@@ -50,6 +51,12 @@ def on_plain_difference(condition: Condition) -> Iterator[Finding]:
                 text += " Score with --ignore-case to count them as right."
             yield Finding.about(condition, "difference", text)
             return
+
+
+def on_unclear_numbers(conditions: Sequence[Condition]) -> Iterator[Finding]:
+    for data, lexicon in {condition.data: condition.lexicon for condition in conditions}.items():
+        for name, reason in unclear_numbers(lexicon.examples).items():
+            yield Finding("caveat", f"The search for classes did not compare words by {name}: {reason}.", data=data)
 
 
 def hardware(condition: Condition) -> list[str]:

@@ -79,6 +79,7 @@ def diagnose(study: Study, contrast: Sequence[Sequence[str]] = (), inventory: Se
     statements += _add(parts, *causes.explain(study))
     statements += _add_contrasts(parts, compared)
     statements += [*caveats.on_changes(study.conditions), *caveats.on_hardware(study.conditions, compared)]
+    statements += caveats.on_unclear_numbers(study.conditions)
     gaps = [*study.gaps, *across.gaps, *_unpaired(study, compared)]
     return Diagnosis(study, statements, gaps, _joined(parts) | across.tables)
 

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from morph.analysis import dull_causes, slice_findings
+from morph.analysis import dull_causes
 from morph.analysis.conditions import Condition
 from morph.analysis.evidence import Evidence, Pick
 from morph.analysis.explain_command import explain_command, slice_overrides
 from morph.analysis.findings import Finding
 from morph.analysis.rates import group_rates
+from morph.analysis.slice_findings import on_dull_cause, on_slices
 from morph.analysis.statistics import ALPHA
 from morph.data.patterns import change
 from morph.data.slices import Slice, change_names
@@ -32,8 +33,10 @@ def search(condition: Condition) -> tuple[dict[str, pd.DataFrame], list[Finding]
     slices = find_slices(evidence)
     dull = _dull_causes(evidence, slices)
     weighty = [cause for cause in dull if cause["errors"] >= _WORTH_A_SENTENCE * evidence.errors.sum()]
-    texts = [("dull", slice_findings.on_dull_cause(cause)) for cause in weighty]
-    texts += [("slice", text) for text in slice_findings.on_slices(slices)]
+    # In the order of the search: gaps in training, then slices, then length among the words that are left.
+    texts = [("dull", on_dull_cause(cause)) for cause in weighty if cause["cause"] != dull_causes.LENGTH]
+    texts += [("slice", text) for text in on_slices(slices, bool(condition.trained))]
+    texts += [("dull", on_dull_cause(cause)) for cause in weighty if cause["cause"] == dull_causes.LENGTH]
     tables = {
         "discovery": pd.DataFrame(slices).drop(columns="rows", errors="ignore"),
         "dull_causes": pd.DataFrame(dull),

@@ -19,6 +19,7 @@ _MOST_TERMS = 6
 _WORTH_A_TERM = 8.0  # A chi-squared of about p = 0.005, as each term is the best of many.
 _RIDGE = 0.05
 _RARE_OVERALL, _RARE_AMONG_LOOKALIKES = 0.01, 0.05
+_MOST_ALIKE, _MOST_ALIKE_SHARE = 2, 0.1  # The lemmas that may have the very same slip, or their share of all slips.
 
 
 def unseen(condition: Condition) -> pd.DataFrame:
@@ -87,7 +88,16 @@ class Slips:
             for scope in (None, example.lemma, _shape(example))
         )
 
-    def is_suspect(self, example: Example, prediction: str) -> bool:
+    def among(self, examples: Sequence[Example], predictions: Sequence[str]) -> list[bool]:
+        """Which of these errors a slip may account for. Slips scatter, so a change that many of them share is real."""
+        marks = list(map(self._is_suspect, examples, predictions))
+        names = [change(example.lemma, example.form).name for example in examples]
+        suspects = {(name, e.lemma) for name, e, is_marked in zip(names, examples, marks, strict=True) if is_marked}
+        lemmas = Counter(name for name, _ in suspects)
+        most = max(_MOST_ALIKE, _MOST_ALIKE_SHARE * len(suspects))
+        return [is_marked and lemmas[name] <= most for name, is_marked in zip(names, marks, strict=True)]
+
+    def _is_suspect(self, example: Example, prediction: str) -> bool:
         """Whether the gold form is one keystroke from the prediction, by a change that other words do not bear out."""
         if OSA.distance(example.form, prediction) != 1:
             return False

@@ -111,7 +111,6 @@ class Evidence:
     def suspect(self) -> np.ndarray:
         """The errors on each word that a slip in its gold form may account for."""
         mistakes = self.condition.retained[self.condition.retained.wrong]
-        slips = _slips(self.condition.lexicon)
-        words = zip(mistakes.lemma, mistakes.gold, mistakes.tags, mistakes.prediction, strict=True)
-        marks = [slips.is_suspect(Example(lemma, gold, tags), answer) for lemma, gold, tags, answer in words]
+        examples = list(map(Example, mistakes.lemma, mistakes.gold, mistakes.tags))
+        marks = _slips(self.condition.lexicon).among(examples, mistakes.prediction.tolist())
         return np.bincount(np.searchsorted(self.rows, mistakes.row), marks, len(self.rows))

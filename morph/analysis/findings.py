@@ -9,10 +9,12 @@ from morph.analysis.conditions import Condition
 from morph.analysis.contrasts import UNFITTED
 from morph.analysis.rates import worst_groups
 from morph.analysis.statistics import ALPHA
+from morph.analysis.subsets import has_unseen_tags
 from morph.common.errors import some
 from morph.languages import language_name
 
 _BEYOND_DOUBT = 0.001
+_NEARLY_ALL = 0.9
 
 
 class Finding(NamedTuple):
@@ -49,8 +51,8 @@ def name_group(condition: Condition, group: str) -> str:
     return f"group {group} ({description})" if description else f"group {group}"
 
 
-def name_groups(groups: list[str]) -> str:
-    return f"group {groups[0]}" if len(groups) == 1 else f"groups {some(groups)}"
+def name_groups(condition: Condition, groups: list[str]) -> str:
+    return name_group(condition, groups[0]) if len(groups) == 1 else f"groups {some(groups)}"
 
 
 def longer_training(condition: Condition) -> str:
@@ -91,7 +93,8 @@ def on_groups(condition: Condition, groups: pd.DataFrame) -> list[str]:
             f"{_misses(worst)}, but that could be chance ({evidence})."
         ]
     rows = condition.retained
-    errors = rows[rows.wrong & (rows.group == worst.group)]
+    errors_at = (rows.wrong & (rows.group == worst.group)).to_numpy()
+    errors = rows[errors_at]
     typical = errors[errors.row == errors.row.mode().iloc[0]].iloc[0]
     written = f"writes {typical.prediction}" if typical.prediction else "gives no answer"
     sentences = [
@@ -102,13 +105,15 @@ def on_groups(condition: Condition, groups: pd.DataFrame) -> list[str]:
         f"(95% interval {worst.disparity_ratio_low:.1f} to {worst.disparity_ratio_high:.1f}).",
         f"That is {'very unlikely' if worst.p_corrected < _BEYOND_DOUBT else 'unlikely'} to be chance ({evidence}).",
     ]
-    if worst.get("training_error_rate", 0) >= UNFITTED:
+    if condition.trained and has_unseen_tags(condition)[errors_at].mean() > _NEARLY_ALL:
+        sentences.append("But training never showed these words' tag bundle, so the cause may be that gap alone.")
+    elif worst.get("training_error_rate", 0) >= UNFITTED:
         sentences.append(
             f"It also misses {worst.training_error_rate:.0%} of the group's training words, so it never learnt the "
             f"group: {longer_training(condition)}."
         )
     if others := ranked.group[ranked.p_corrected < ALPHA].tolist()[1:]:
-        sentences.append(f"It also makes too many errors in {name_groups(others)}.")
+        sentences.append(f"It also makes too many errors in {name_groups(condition, others)}.")
     return [" ".join(sentences)]
 
 

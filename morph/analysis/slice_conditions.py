@@ -8,7 +8,7 @@ import numpy as np
 from morph.data.examples import Example
 from morph.data.letters import sounds
 from morph.data.patterns import KINDS
-from morph.data.slices import change_names, lemma_conditions, number
+from morph.data.slices import change_names, lemma_conditions, number, unclear_numbers
 from morph.data.tags import features
 
 _QUANTILES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98)
@@ -39,8 +39,9 @@ def _thresholds(examples: Sequence[Example]) -> Iterator[tuple[str, list[int]]]:
     for place, example in enumerate(examples):
         for name, text in example.extra:
             columns[name][place] = number(text)
+    unclear = unclear_numbers(examples)
     for name, values in columns.items():
-        if len(np.unique(finite := values[np.isfinite(values)])) > 2:
+        if name not in unclear and len(np.unique(finite := values[np.isfinite(values)])) > 2:
             for limit in np.unique(np.quantile(finite, _QUANTILES, method="lower")).tolist():
                 text = repr(limit).removesuffix(".0")
                 yield f"{name}<={text}", np.flatnonzero(values <= limit).tolist()

@@ -13,9 +13,9 @@ def on_dull_cause(row: Row) -> str:
     if row["cause"] == LENGTH:
         longer = "longer" if row["mean_length"] > row["other_mean_length"] else "shorter"
         return (
-            f"Length alone accounts for some errors of {row['condition']}: it fails on {rates[0]} of {row['words']:,} "
-            f"{longer} words (forms of {row['mean_length']:.0f} characters on average), "
-            f"against {rates[1]} of the others."
+            f"Length alone accounts for some errors of {row['condition']}: among the words that no class or gap in "
+            f"training explains, it fails on {rates[0]} of {row['words']:,} {longer} ones (forms of "
+            f"{row['mean_length']:.0f} characters on average), against {rates[1]} of the others."
         )
     lacking = "a tag bundle" if row["cause"] == UNSEEN_TAGS else "a character"
     return (
@@ -25,11 +25,12 @@ def on_dull_cause(row: Row) -> str:
     )
 
 
-def on_slices(slices: Sequence[Row]) -> list[str]:
+def on_slices(slices: Sequence[Row], knows_training: bool) -> list[str]:
     """The best class, and the best slice that rests on suspect gold forms."""
     classes = [row for row in slices if not row["suspect"]]
     suspects = [row for row in slices if row["suspect"]]
-    return [_on_class(row, len(classes) - 1) for row in classes[:1]] + [_on_suspects(row) for row in suspects[:1]]
+    dull = "length and gaps in training predict" if knows_training else "length predicts"
+    return [*(_on_class(row, dull, len(classes) - 1) for row in classes[:1]), *map(_on_suspects, suspects[:1])]
 
 
 def _failure(row: Row) -> str:
@@ -38,11 +39,11 @@ def _failure(row: Row) -> str:
     return f"{row['condition']} fails on {counts} {row['description']}. One right form is {example}."
 
 
-def _on_class(row: Row, more: int) -> str:
+def _on_class(row: Row, dull: str, more: int) -> str:
     opening = f"finds group {row['group']} again, not a second problem" if row["group"] else "finds a class"
     text = (
         f"A search that uses no labels {opening}: {_failure(row)} Its error rate there is {row['error_rate']:.0%}, "
-        f"where length and gaps in training predict {row['expected_errors'] / row['items']:.0%}."
+        f"where {dull} {row['expected_errors'] / row['items']:.0%}."
     )
     if row["confirmed"] == "yes":
         text += " Half of the folds alone pick this class, and the other half confirms it."

@@ -7,7 +7,7 @@ import pandas as pd
 
 from morph.analysis.conditions import Condition
 from morph.analysis.contrasts import LOOKALIKES, RETAINED, UNFITTED
-from morph.analysis.findings import Finding, counted, longer_training, name_group, name_groups, p_phrase
+from morph.analysis.findings import Finding, counted, longer_training, name_groups, p_phrase
 from morph.analysis.statistics import ALPHA
 from morph.data.ablation import slice_of
 
@@ -48,13 +48,13 @@ def _change(baseline: Condition, other: Condition) -> str:
     if sample and (baseline.is_full or baseline_sample):
         return f"{counted(sample, 'training lemma')} in place of {baseline_sample or 'all'}"
     if other.ablated.any() and baseline.is_full:
-        return f"{_removed(other, described=True)} removed from training"
+        return f"{_removed(other)} removed from training"
     if other.ablated.any() and baseline.ablated.any():
         return f"{_removed(other)} removed from training in place of {_removed(baseline)}"
     return "the training data thinned" if baseline.is_full and other.target else "other training data"
 
 
-def _removed(condition: Condition, described: bool = False) -> str:
+def _removed(condition: Condition) -> str:
     """What an ablation removes: its slice, or else whole groups by their names."""
     if any(chosen := slice_of(condition.ablation)):
         return f"the {chosen.describe()}"
@@ -62,8 +62,7 @@ def _removed(condition: Condition, described: bool = False) -> str:
     whole = removed.all()
     if not whole.equals(removed.any()):
         return f"the words of {condition.labels['ablation']}"
-    groups = whole.index[whole].tolist()
-    return name_group(condition, groups[0]) if described and len(groups) == 1 else name_groups(groups)
+    return name_groups(condition, whole.index[whole].tolist())
 
 
 def _doubt(row: _Row) -> str:

@@ -9,7 +9,7 @@ from morph.common.errors import MorphError, some
 from morph.data.controls import draws
 from morph.data.examples import Example, digest
 from morph.data.settings import Groups, Name, Section, Text
-from morph.data.slices import Slice
+from morph.data.slices import Slice, unclear_numbers
 
 VERSION = 2
 _SLICE_OPTIONS = [field for field in Slice._fields if field != "group"]
@@ -109,6 +109,9 @@ def ablated_items(examples: Sequence[Example], ablation: Ablation) -> set[str]:
     }
     options = ablation.model_dump()
     if any(chosen := slice_of(options)):
+        for name, reason in unclear_numbers(examples).items():
+            if any(condition.startswith((f"{name}<=", f"{name}>")) for condition in chosen.column):
+                raise MorphError(f"ablation.column cannot compare by {name}: {reason}")
         sliced = {example.item for example in examples if chosen.holds(example)}
         if not sliced:
             raise MorphError(f"ablation={ablation.name}: the data has no {chosen.describe()}")

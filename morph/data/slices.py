@@ -1,6 +1,8 @@
 """A slice names words by their lemma's letters, their change, their tags or their file's columns."""
 
 import math
+import re
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -12,6 +14,8 @@ from morph.data.tags import features
 _LONGEST_ENDING = 5
 _LONGEST_BEGINNING = 4
 _LONGEST_INSIDE = 2
+_PUNCTUATED_DIGITS = re.compile(r"[-+]?\d+([ ,.']\d+)+")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 class Slice(NamedTuple):
@@ -86,6 +90,26 @@ def number(text: str) -> float:
         return float(text)
     except ValueError:
         return math.nan
+
+
+def unclear_numbers(examples: Iterable[Example]) -> dict[str, str]:
+    """The further columns that cannot be compared by size, each with the reason: 1,096 can be read two ways."""
+    columns: dict[str, dict[str, str]] = defaultdict(dict)  # Each value, with the first lemma that has it.
+    for example in examples:
+        for name, value in example.extra:
+            columns[name].setdefault(value, example.lemma)
+    reasons = {}
+    for name, lemmas in columns.items():
+        unclear = list(filter(_PUNCTUATED_DIGITS.fullmatch, lemmas))
+        has_hundreds = any(value.isdecimal() and len(value) == 3 for value in lemmas)
+        if not (has_hundreds and all(map(_THOUSANDS.fullmatch, unclear))):  # Beside 959, 1.096 may be 1096.
+            unclear = [value for value in unclear if math.isnan(number(value))]
+        if unclear:
+            reasons[name] = (
+                f"{lemmas[unclear[0]]} has the {name} {unclear[0]}; write thousands with no separator, "
+                "and decimals after a point"
+            )
+    return reasons
 
 
 def _meets(example: Example, condition: str) -> bool:

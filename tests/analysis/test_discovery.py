@@ -152,6 +152,18 @@ def test_slips_in_the_gold_file_are_marked_and_a_real_alternation_is_not(words):
     assert [found["suspect"] for found in discover(system(words, np.zeros(len(never_weak)), never_weak))] == [False]
 
 
+def test_a_rare_class_one_letter_from_the_rule_is_not_called_a_slip():
+    verbs = VERBS[::8] + [verb for verb in VERBS if verb.form.endswith("うた") and verb.lemma.endswith("う")]
+    answers = [verb.lemma[:-1] + "った" if verb.lemma.endswith("う") else verb.form for verb in verbs]
+    gold = lexicon([(verb.lemma, verb.form, "_", "") for verb in verbs])
+    assert [found["suspect_errors"] for found in discover(system(gold, np.zeros(len(verbs)), answers))] == [0]
+
+
+def test_nothing_is_said_of_training_data_that_are_not_known(words):
+    _, (finding,) = search(system(words, members(words, Slice(ending="u"))))
+    assert "where length predicts" in finding.text and "training" not in finding.text
+
+
 def test_a_slice_is_confirmed_only_if_it_also_fails_in_the_folds_that_did_not_pick_it():
     words = lexicon(nouns(400))
     inside, seeds = members(words, Slice(ending="u")), words.items.unit.to_numpy() % 4

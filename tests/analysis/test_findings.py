@@ -73,6 +73,14 @@ def test_five_seeds_on_one_test_set_count_each_word_once():
     assert "20 of" not in " ".join(diagnosis.findings)
 
 
+@pytest.mark.parametrize("tags", ["V;PST", "V;FUT"])
+def test_a_failing_group_whose_tags_training_lacks_is_said_to(tags):
+    items = WORDS.items.copy()
+    items.iloc[[0, 50, 100, 150], items.columns.get_loc("tags")] = tags
+    text = said(diagnose(condition("full", {0, 50, 100, 150}, words=Lexicon(items))), "group")
+    assert "fails most clearly on group rare" in text and ("training never showed" in text) == (tags == "V;FUT")
+
+
 def test_weak_evidence_names_no_group():
     assert said(diagnose(condition("m", {0, *range(1, 20)})), "group").startswith("No group stands out")
 
@@ -226,3 +234,11 @@ def test_a_slice_that_is_a_group_agrees_with_the_groups_table():
     group = diagnosis.tables["groups"].set_index("group").loc[found.group]
     assert found.disparity_ratio_low == pytest.approx(group.disparity_ratio_low)
     assert group.p_corrected <= found.p_corrected < 0.05
+
+
+@pytest.mark.parametrize("separator", ["", ","])
+def test_a_column_is_compared_by_size_only_if_all_of_its_numbers_are_plain(separator):
+    extra = [f'{{"frequency": "{10 * row:{separator}}"}}' for row in range(len(RARE))]
+    diagnosis = diagnose(condition("full", range(21), words=Lexicon(WORDS.items.assign(extra=extra))))
+    assert ("with frequency<=" in said(diagnosis, "slice")) != bool(separator)
+    assert ("w100 has the frequency 1,000" in said(diagnosis, "caveat")) == bool(separator)

@@ -162,3 +162,11 @@ def test_what_the_data_lacks_is_an_error(tmp_path):
     ]:
         with pytest.raises(MorphError, match=message):
             plan(f"data.path={path}", *overrides)
+
+
+@pytest.mark.parametrize("separator", ",. ")
+def test_no_slice_is_cut_by_numbers_that_can_be_read_two_ways(tmp_path, separator):
+    rows = [(f"w{n}", f"w{n}s", f"{50 * n:,}".replace(",", separator)) for n in range(30)]
+    path = write_rows(tmp_path / "nouns.tsv", [("lemma", "form", "frequency"), *rows])
+    with pytest.raises(MorphError, match=f"w20 has the frequency 1{separator}000"):
+        plan("data=table", f"data.path={path}", "ablation=slice", "ablation.column='frequency>800'")
