@@ -107,7 +107,7 @@ def training_curves(table: pd.DataFrame, study: Study) -> Iterator[Plot]:
                 for name, own in shown.items():
                     (handles[name],) = axes.plot(own.step, 100 * own.accuracy, lw=1.2, **style(names.index(name)))
                 _frame(axes, list(shown.values()))
-                axes.set_title(label(f"{groups[y]}: {('training', 'dev')[x]} words"), loc="left")
+                axes.set_title(label(f"Group {groups[y]}: {('training', 'dev')[x]} words"), loc="left")
             figure.supxlabel("Step", size="medium")
             figure.supylabel(_ACCURACY, size="medium")
             legend(figure, handles)
