@@ -21,9 +21,10 @@ SLURM = hydra/launcher=slurm hydra.launcher.timeout_min=$(TIME) hydra.launcher.a
 TEN_SEEDS := "seed=range(10)"
 COMPARISON := ablation=full,minus_4_2,regular_only $(TEN_SEEDS)
 ON_PAPERS = "data.path='$(or $(PAPERS),$(error name the file of the papers' verbs: PAPERS=FILE))'"
-ON_TASK = data=sigmorphon "data.path='$(or $(TASK),$(error name the task's folder: TASK=DIR))/eng','$(TASK)/deu','$(TASK)/tur','$(TASK)/jap'"
+FILES = $(foreach file,$(2),"$(or $($(1)),$(error name the shared task's folder: $(1)=DIR))/$(file)")
 EXPERIMENTS := controls doses placebo scripts remedies best
 
+.DELETE_ON_ERROR:
 .PHONY: help install study replicate $(EXPERIMENTS) gpu slurm slurm-paper results report sync dashboard corpus benchmark benchmark-scaling test test-slow
 
 help: ## List the targets
@@ -55,17 +56,18 @@ slurm-paper: $(READY) ## The papers' comparison at their own recipe on Slurm, wi
 	$(TRAIN) $(SLURM) $(ON_PAPERS) recipe=paper $(COMPARISON) $(NAMED) $(ARGS)
 
 # Each line skips the runs that are finished, so this can be stopped and started at will.
-results: $(READY) ## Every run behind docs/results.md, then its tables. PAPERS is the papers' verb file, TASK the 2023 task's folder
-	$(TRAIN) study=papers-random $(ON_PAPERS) split=random model=pgt,lst "seed=range(5)"
-	$(TRAIN) study=papers $(ON_PAPERS) model=pgt,lst ablation=full,minus_4_2,regular_only $(TEN_SEEDS)
-	$(TRAIN) study=papers $(ON_PAPERS) model=rules $(TEN_SEEDS)
-	$(TRAIN) study=languages $(ON_TASK) remedy=none,best
-	$(TRAIN) study=corpus model=rules $(TEN_SEEDS)
-	$(TRAIN) study=corpus experiment=replication $(TEN_SEEDS)
-	for name in remedies scripts controls doses placebo; do $(TRAIN) study=corpus experiment=$$name || exit; done
-	$(TRAIN) study=papers $(ON_PAPERS) experiment=thorough
-	$(TRAIN) study=papers $(ON_PAPERS) experiment=best remedy=best,hallucinate
+results: $(READY) multirun/english.tsv multirun/german.tsv ## Every run behind docs/results.md, then its tables; that page says what it needs
+	$(TRAIN) study=papers $(ON_PAPERS) $(COMPARISON)
+	$(TRAIN) study=papers $(ON_PAPERS) model=lst,lstm,rules $(TEN_SEEDS)
+	$(TRAIN) study=corpus model=pgt,lst seed=0,1,2
+	$(TRAIN) study=plain data=table data.path=multirun/english.tsv,multirun/german.tsv model=pgt,lst
 	$(RUN) -m studies.results
+
+multirun/english.tsv:
+	awk -F '\t' -v OFS='\t' '$$2 == "V;PST" {print $$1, $$3, $$2}' $(call FILES,TASK2023,eng.trn eng.dev eng.tst) > $@
+
+multirun/german.tsv:
+	awk -F '\t' -v OFS='\t' '{print $$1, $$2, "N;PL"}' $(call FILES,TASK2022,part2/deu_600.train part2/deu.dev part2/deu.gold) > $@
 
 report: $(READY) ## Build the report of STUDY from the runs that have finished
 	$(RUN) -m morph.report "multirun/$(or $(STUDY),$(error name the study: STUDY=NAME))" $(ARGS)

@@ -15,13 +15,9 @@ from morph.reporting.figures import render
 
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs" / "results.md"
-TITLES = {"papers-random": "papers', random", "papers": "papers', folds", "corpus": "embedded"}
-CORE = list(TITLES)
-FULL = "(pgt|lst) full( recipe=thorough)?"
-REMEDIES = r"rules full|pgt full( remedy=\S+)?"
-SCRIPTS = r"pgt full( script=\w+)?"
-EFFECT = "training fixed broken p_holm"
-_ONLY_TYPE_2_NEIGHBOURS = r"\d+× -る>-た \([^;]*\)"
+RECIPES = {"paper-recipe": "paper", "papers": "compact"}  # Both studies are on the papers' verbs.
+EFFECT = "training fixed broken"
+SIZEABLE = 10  # Training words, in each run.
 
 
 @cache
@@ -32,93 +28,74 @@ def diagnosis(study: str) -> Diagnosis:
     return found
 
 
-def rows(studies: Sequence[str], table: str, conditions: str, columns: str, query: str = "") -> pd.DataFrame:
-    """From each study's `table`, the named columns, with their intervals, for the conditions that match."""
-    parts = []
-    for study in studies:
-        part = diagnosis(study).tables[table].rename(columns={"second": "condition"})
-        part = part[part.condition.str.fullmatch(conditions)]
-        part = part.query(query) if query else part
-        names = [name + end for name in ["condition", *columns.split()] for end in ("", "_low", "_high")]
-        parts.append(part.assign(verbs=TITLES.get(study)).filter(["verbs"] * (len(studies) > 1) + names))
-    return pd.concat(parts, ignore_index=True)
+def rows(table: str, query: str, columns: str, studies: Sequence[str] = tuple(RECIPES)) -> pd.DataFrame:
+    """From each study's `table`, the rows that match, with the named columns and their intervals."""
+    names = [name + end for name in ["condition", *columns.split()] for end in ("", "_low", "_high")]
+    parts = [diagnosis(study).tables[table].query(query).assign(recipe=RECIPES[study]) for study in studies]
+    joined = pd.concat(parts, ignore_index=True)
+    joined.loc[joined.condition.str.startswith("rules"), "recipe"] = ""
+    return joined.filter(["recipe", *names])
 
 
-def type_4_2() -> pd.DataFrame:
-    ours = rows(
-        CORE, "groups", FULL, "items training_error_rate error_rate error_share disparity_ratio", "group == '4-2'"
-    )
-    theirs = rows(CORE, "papers_variant", FULL, "disparity_ratio", "group == '4-2'")
-    return ours.assign(ratio_as_the_papers_count=theirs.disparity_ratio.map("{:.2f}".format))
+def disparity() -> pd.DataFrame:
+    is_full = "condition.str.endswith('full')"
+    rare = rows("groups", f"{is_full} and group == '4-2'", "training_error_rate error_rate error_share disparity_ratio")
+    return rows("accuracy", is_full, "accuracy").merge(rare)
+
+
+def effects() -> pd.DataFrame:
+    return rows("gains", "baseline.str.endswith('full')", f"gain composition {EFFECT} p_holm")
+
+
+def lookalikes() -> pd.DataFrame:
+    query = "baseline.str.endswith('full') and condition.str.endswith('4_2') and scope != 'the rest'"
+    return rows("effect_parts", query, f"items {EFFECT} p_holm")
 
 
 def alike() -> pd.DataFrame:
-    table = rows(CORE, "consistency", "lst full", "both first_only second_only overlap", "first == 'pgt full'")
-    return table.drop(columns="condition").rename(columns={"first_only": "pgt_only", "second_only": "lst_only"})
+    study, table = diagnosis("papers").study, []
+    missed = {c.name: set(c.predictions.query("wrong")["item"]) for c in study.conditions if c.is_full}
+    for name, items in missed.items():
+        if name != "pgt full":
+            table.append(
+                {"condition": name, "errors": len(items), "also_missed_by_pgt": len(items & missed["pgt full"])}
+            )
+    return pd.DataFrame(table)
 
 
-def scripts() -> pd.DataFrame:
-    rare = rows(["corpus"], "groups", SCRIPTS, "error_rate", "group == '4-2'")
-    return rows(["corpus"], "accuracy", SCRIPTS, "accuracy").merge(rare)
-
-
-def errors_by_type(study: str, conditions: str) -> pd.DataFrame:
-    counts = rows([study], "groups", conditions, "group items errors")
-    counts["group"] += " (of " + counts["items"].astype(str) + ")"
-    wide = counts.pivot(index="condition", columns="group", values="errors").reset_index()
-    return rows([study], "accuracy", conditions, "accuracy").merge(wide)
-
-
-def remedies() -> pd.DataFrame:
-    contrasts = rows(["corpus"], "contrasts", REMEDIES, "p_holm", "baseline == 'pgt full'")
-    return errors_by_type("corpus", REMEDIES).merge(contrasts, how="left")
-
-
-def best() -> pd.DataFrame:
-    table = errors_by_type("papers", "(pgt|rules) full.*")
-    errors = diagnosis("papers").tables["errors"].query("group == '4-2'")
-    counts = errors[errors.neighbours.str.fullmatch(_ONLY_TYPE_2_NEIGHBOURS)].condition.value_counts()
-    return table.assign(unavoidable=counts.reindex(table.condition, fill_value=0).to_numpy())
-
-
-def discovery() -> pd.DataFrame:
-    columns = "ending change items errors examples"
-    table = pd.concat(
-        [
-            rows(["corpus"], "discovery", "pgt full", columns),
-            rows(["languages"], "discovery", r"pgt full data=(eng|deu)", columns),
-        ]
-    )
-    return table.assign(examples=table.examples.str.split("; ").str[0])
+def fit() -> pd.DataFrame:
+    """For each network, the group of ten or more training words that it fitted worst."""
+    table = []
+    for study in ("corpus", "papers", "plain"):
+        for condition in diagnosis(study).study.conditions:
+            if condition.is_full and condition.labels["model"] != "rules":
+                groups, seeds = condition.lexicon.items.group.to_numpy(), condition.seeds
+                trained, missed = (
+                    pd.Series(sum(mask.astype(int) for mask in masks.values())).groupby(groups).sum()
+                    for masks in (condition.trained, condition.unfitted)
+                )
+                worst = (missed / trained)[trained >= SIZEABLE * len(seeds)].idxmax()
+                row = {"data": condition.labels["data"], "model": condition.labels["model"], "seeds": len(seeds)}
+                row["training_words_missed"] = f"{missed.sum()} of {trained.sum():,}"
+                row["worst_group"] = (
+                    f"{worst}: {missed[worst]} of {trained[worst]:,}" if missed[worst] else "none missed"
+                )
+                table.append(row)
+    return pd.DataFrame(table)
 
 
 TABLES: dict[str, Callable[[], pd.DataFrame]] = {
-    "accuracy": lambda: rows(CORE, "accuracy", "(pgt|lst|rules) full", "seeds accuracy sd"),
-    "type-4-2": type_4_2,
+    "disparity": disparity,
+    "effects": effects,
+    "look-alikes": lookalikes,
+    "head-to-head": lambda: rows("gains", "baseline.str.endswith('regular_only')", f"{EFFECT} p_holm"),
     "gemination": lambda: rows(
-        CORE, "error_classes", "(pgt|lst) (full|minus_4_2)", "errors error_share", "error_class == 'gemination'"
+        "error_classes",
+        "error_class == 'gemination' and condition in ['pgt full', 'pgt minus_4_2']",
+        "errors error_share",
     ),
     "alike": alike,
-    "gains": lambda: rows(
-        CORE[1:],
-        "gains",
-        r"\w+ (minus_|regular_only).*",
-        f"seeds gain composition {EFFECT}",
-        "baseline.str.contains('full')",
-    ),
-    "head-to-head": lambda: rows(CORE[1:], "gains", ".*", EFFECT, "baseline.str.contains('regular_only')"),
-    "controls": lambda: rows(
-        ["corpus"], "gains", ".*", f"on baseline_accuracy accuracy {EFFECT}", "on != 'retained items'"
-    ),
-    "placebo": lambda: rows(["corpus"], "contrasts", "pgt full replicate=1", EFFECT),
-    "scripts": scripts,
-    "kanji": lambda: rows(["corpus"], "subsets", "pgt full script=kanji", "subset items accuracy").drop(
-        columns="condition"
-    ),
-    "remedies": remedies,
-    "best": best,
-    "languages": lambda: rows(["languages"], "accuracy", ".*", "accuracy"),
-    "discovery": discovery,
+    "fit": fit,
 }
 
 
@@ -134,7 +111,7 @@ def main() -> None:
 
     PAGE.write_text(re.sub(r"<!-- ([\w-]+) -->.*?<!-- end -->", fill, PAGE.read_text(), flags=re.DOTALL))
     papers = diagnosis("papers").study
-    models = replace(papers, conditions=[papers[f"{model} full"] for model in ("pgt", "lst", "rules")])
+    models = replace(papers, conditions=[condition for condition in papers.conditions if condition.is_full])
     (figure,) = (figure for figure in render(morph.diagnose(models)) if figure.name == "error_rate")
     PAGE.with_name("error_rate.png").write_bytes(figure.png)
 

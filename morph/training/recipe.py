@@ -93,7 +93,7 @@ def sized(recipe: Recipe, train: Sequence[Example]) -> SizedRecipe:
     values = recipe.model_dump(exclude_none=True)
     size = recipe.paradigm if len({example.tags for example in train}) > 1 else recipe.one_cell
     if size:
-        difficulty = math.sqrt(hard_pairs(train) / size.hard_pairs) if size.hard_pairs else 1
+        difficulty = hard_pairs(train) / size.hard_pairs if size.hard_pairs else 1
         epochs = size.epochs * min(max(difficulty, 1), _MOST_EXTRA_EPOCHS)
         steps = int(round(epochs * len(train) / recipe.batch_size, -2))
         values = size.model_dump() | {"steps": min(max(steps, size.fewest_steps), size.most_steps)} | values
