@@ -49,11 +49,14 @@ def _plain(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _table(name: str, entry: Entry, frame: pd.DataFrame, views: list[View], is_outside: bool) -> Table:
     shown = _tested_groups(frame) if name == "groups" else frame
+    languages = languages_of_rows(shown, views) if len(views) > 1 else None
+    if languages:
+        shown, languages = _in_order_of_names(shown, languages)
     columns = _informative(display(shown, OUTSIDE_HEADERS if is_outside else HEADERS).columns)
     if is_outside:
         columns = [column for column in columns if column.name not in COMMANDS]
     key = Display(columns).select(entry.key or "*").columns or columns
-    if len(views) > 1 and (languages := languages_of_rows(shown, views)):
+    if languages:
         key = _by_language([_shortened(column, views) for column in key], languages)
         columns = [column for column in columns if column.name != "data"]
     rest = [column for column in columns if column.name not in {chosen.name for chosen in key}]
@@ -68,6 +71,13 @@ def _tested_groups(groups: pd.DataFrame) -> pd.DataFrame:
         ["place", "errors"], ascending=[True, False]
     )
     return tested.loc[order.index] if len(tested) else groups
+
+
+def _in_order_of_names(shown: pd.DataFrame, languages: list[str]) -> tuple[pd.DataFrame, list[str]]:
+    """Within each training size, with a row about all languages last."""
+    sizes = pd.factorize(shown["size"])[0] if "size" in shown else [0] * len(shown)
+    order = sorted(range(len(shown)), key=lambda row: (sizes[row], not languages[row], languages[row].casefold()))
+    return shown.iloc[order], [languages[row] for row in order]
 
 
 def _informative(columns: list[Column]) -> list[Column]:
