@@ -78,9 +78,7 @@ def draw_groups(diagnosis: Diagnosis) -> Iterator[Plot]:
             yield Plot(name, f"{measure.title} by group", caption + measure.reading, figure, "groups")
 
 
-def _add_bars(
-    axes: Axes, places: np.ndarray, rows: pd.DataFrame, measure: _Measure, height: float, colour: str
-) -> Any:
+def _add_bars(axes: Axes, places: np.ndarray, rows: pd.DataFrame, measure: _Measure, height: float, colour: str) -> Any:
     value, low, high = (measure.scale * rows[measure.column + limit].astype(float) for limit in ("", "_low", "_high"))
     axes.hlines(places, low, high, color="0.15", linewidth=1)
     if measure.column == "disparity_ratio":

@@ -4,6 +4,7 @@ import re
 
 from morph.analysis.conditions import Condition
 from morph.common.errors import some
+from morph.data.ablation import slice_of
 
 MODELS = {
     "pgt": "a character Transformer that can copy letters from the lemma (a pointer-generator)",
@@ -66,14 +67,20 @@ def names_in(conditions: list[Condition]) -> list[tuple[str, str]]:
             names[model] = MODELS[model]
     for condition in conditions:
         ablation = condition.labels.get("ablation", "")
-        if ablation in condition.name.split() and ablation not in names:
-            names[ablation] = "with no words removed" if condition.is_full else _removed(condition)
+        if f" {ablation} " in f"{condition.name} " and ablation not in names:
+            names[ablation] = _ablation(condition)
     return [(name, meaning) for name, meaning in names.items() if meaning]
 
 
-def _removed(condition: Condition) -> str:
+def _ablation(condition: Condition) -> str:
+    if condition.is_full:
+        return "with no words removed"
+    if condition.target:
+        return f"a control, with thinned training data, judged on {condition.target.describe()}"
     if not condition.ablated.any():
         return ""
+    if any(chosen := slice_of(condition.ablation)):
+        return f"without the {condition.ablated.sum():,} {chosen.describe()}"
     groups = condition.lexicon.items.group
     removed, kept = set(groups[condition.ablated]), set(groups[~condition.ablated])
     if removed & kept:

@@ -40,4 +40,4 @@ def _in_order(findings: list[Finding]) -> list[str]:
 
 
 def recipes(diagnosis: Diagnosis) -> str:
-    return ", ".join(sorted({c.labels["recipe"] for c in diagnosis.study.conditions if "recipe" in c.labels}))
+    return ", ".join(sorted({c.labels["recipe"] for c in diagnosis.study.conditions if "recipe" in c.identity}))

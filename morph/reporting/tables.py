@@ -54,7 +54,8 @@ def _table(name: str, entry: Entry, frame: pd.DataFrame, views: list[View], is_o
         shown, languages = _in_order_of_names(shown, languages)
     columns = _informative(display(shown, OUTSIDE_HEADERS if is_outside else HEADERS).columns)
     if is_outside:
-        columns = [column for column in columns if column.name not in COMMANDS]
+        idle = COMMANDS | ({"condition"} if "system" in frame else set())
+        columns = [column for column in columns if column.name not in idle]
     key = Display(columns).select(entry.key or "*").columns or columns
     if languages:
         key = _by_language([_shortened(column, views) for column in key], languages)
@@ -86,8 +87,8 @@ def _informative(columns: list[Column]) -> list[Column]:
     idle = {name for name in cells if set(cells[name]) <= {"", UNDEFINED}}
     idle |= {name for name, twin in _TWINS.items() if cells.get(name) == cells.get(twin)}
     idle |= {name for name in ("ablated", "ablated_errors", "suspect") if set(cells.get(name, ())) <= {"no", "0"}}
-    if set(cells.get("seeds", ())) == {"1"} or len(set(cells.get("seed", ()))) == 1:
-        idle |= {"seeds", "seed"}
+    idle |= {"seeds"} if set(cells.get("seeds", ())) == {"1"} else set()
+    idle |= {"seed"} if len(set(cells.get("seed", ()))) == 1 else set()
     return [column for column in columns if column.name not in idle]
 
 

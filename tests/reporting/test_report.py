@@ -10,8 +10,10 @@ import pandas as pd
 import pytest
 
 import morph
+from morph.analysis.findings import Finding
 from morph.reporting import drawing, figures, fonts
 from morph.reporting.catalogue import TABLES
+from morph.reporting.summary import leading_findings
 from morph.reporting.tables import tables_of
 from morph.reporting.terminal import print_summary
 from morph.reporting.views import views_of
@@ -121,3 +123,10 @@ def test_a_figure_that_lacks_letters_names_the_font_to_install(text, font, monke
     (rendered,) = drawing.render([drawing.Plot("a", "", "", drawing.row_canvas([text, "ける", "עב"], "")[0], "")])
     (note,) = fonts.advice(rendered.undrawn)
     assert f"Install Noto Sans {font} " in note
+
+
+def test_many_conditions_do_not_push_an_effect_or_a_caveat_out_of_sight(diagnosis):
+    portraits = [Finding("accuracy", f"accuracy {number}", f"model {number}") for number in range(20)]
+    crowded = replace(diagnosis, statements=[*portraits, Finding("ablation", "effect"), Finding("caveat", "caveat")])
+    shown = leading_findings(crowded, views_of(diagnosis.study))
+    assert shown[:5] == ["accuracy 0", "accuracy 1", "caveat", "effect", "accuracy 2"] and len(shown) == 22
