@@ -40,4 +40,10 @@ def _in_order(findings: list[Finding]) -> list[str]:
 
 
 def recipes(diagnosis: Diagnosis) -> str:
-    return ", ".join(sorted({c.labels["recipe"] for c in diagnosis.study.conditions if "recipe" in c.identity}))
+    """Those that trained a network. Other learners have a recipe among their settings, and ignore it."""
+    used = {
+        condition.labels["recipe"]
+        for condition in diagnosis.study.conditions
+        if any("recipe" in facts.get("training", {}) for facts in condition.facts.values())
+    }
+    return ", ".join(sorted(used))

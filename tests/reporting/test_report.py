@@ -10,14 +10,15 @@ import pandas as pd
 import pytest
 
 import morph
+from morph.analysis.diagnosis import Diagnosis
 from morph.analysis.findings import Finding
 from morph.reporting import drawing, figures, fonts
 from morph.reporting.catalogue import TABLES
-from morph.reporting.summary import leading_findings
+from morph.reporting.summary import leading_findings, recipes
 from morph.reporting.tables import tables_of
 from morph.reporting.terminal import print_summary
 from morph.reporting.views import views_of
-from tests.helpers import write_rows
+from tests.helpers import ROOT, write_rows
 from tests.reporting.outside import nouns, scored
 
 
@@ -48,7 +49,7 @@ def test_a_report_is_whole_though_nobody_reads_the_terminal_and_imports_no_torch
     assert not re.search(r"\| +(torch|pytorch_lightning|hydra)$", done.stderr, re.MULTILINE)
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert summary["tables"].keys() <= TABLES.keys()
-    sheets = pd.read_excel(tmp_path / "tables.xlsx", sheet_name=None)
+    sheets = pd.read_excel(tmp_path / "tables.xlsx", sheet_name=None, engine="openpyxl")
     for name, rows in summary["tables"].items():
         assert len(pd.read_csv(tmp_path / f"{name}.tsv", sep="\t")) == len(sheets[name]) == len(rows)
         assert r"\toprule" in (tmp_path / f"{name}.tex").read_text()
@@ -130,3 +131,10 @@ def test_many_conditions_do_not_push_an_effect_or_a_caveat_out_of_sight(diagnosi
     crowded = replace(diagnosis, statements=[*portraits, Finding("ablation", "effect"), Finding("caveat", "caveat")])
     shown = leading_findings(crowded, views_of(diagnosis.study))
     assert shown[:5] == ["accuracy 0", "accuracy 1", "caveat", "effect", "accuracy 2"] and len(shown) == 22
+
+
+def test_a_recipe_is_named_only_where_it_trained_a_network():
+    study = morph.load_study(ROOT / "tests" / "fixtures" / "format1")
+    rules = [condition for condition in study.conditions if condition.labels["model"] == "rules"]
+    assert recipes(Diagnosis(study, [], [], {})).startswith("compact")
+    assert rules and not recipes(Diagnosis(replace(study, conditions=rules), [], [], {}))
