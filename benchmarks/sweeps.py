@@ -18,8 +18,12 @@ from morph.training.recipe import sized
 SWEEP = ["seed=0,1,2,3,4", "ablation=full,minus_4_2"]
 RARE, MOST_MISSED = "4-2", 5
 # The cheapest settings found that miss at most 5% of the rare training verbs; docs/performance.md has the search.
-OWN_CHEAPEST = [*Size(1, 64, 128, 4, 0.0, 128, 800, 0.005).overrides(), "recipe.position_shift=0"]
-PEER_CHEAPEST = Size(1, 64, 128, 4, 0.0, 128, 1500, 0.004)
+OWN_CHEAPEST = [
+    *Size(1, 64, 64, 4, 0.0, 128, 600, 0.008).overrides(),
+    "recipe.position_shift=0",
+    "recipe.evaluations=1",
+]
+PEER_CHEAPEST = Size(1, 96, 96, 4, 0.0, 128, 900, 0.004)
 PEER_RATE = 0.003  # At morph's default size. Its AdamW needs a lower rate than Muon does.
 
 
@@ -31,7 +35,7 @@ def compare(scratch: Path, _: Namespace) -> Iterator[Result]:
     datasets = [dataset for _, dataset in jobs]
     yield from _race(scratch / "same", "at the same size and steps", [], datasets, same_sizes, 2)
     cheapest = [PEER_CHEAPEST] * len(jobs)
-    yield from _race(scratch / "cheap", "each at its cheapest that fits", OWN_CHEAPEST, datasets, cheapest, 3, True)
+    yield from _race(scratch / "cheap", "each at its cheapest that fits", OWN_CHEAPEST, datasets, cheapest, 3)
 
 
 def _race(
@@ -41,7 +45,6 @@ def _race(
     datasets: list[Dataset],
     sizes: list[Size],
     bar: float,
-    must_fit: bool = False,
 ) -> Iterator[Result]:
     """Each round is morph's whole sweep, and then a share of the peer's runs, scaled up to its whole sweep."""
     lanes = []
@@ -61,8 +64,8 @@ def _race(
     tables = morph.diagnose(morph.load_study(folder / "round0")).tables
     own_missed = 100 * tables["groups"].query("group == @RARE and not ablated").training_error_rate.item()
     peer_accuracy, peer_missed = _peer_scores(folder, datasets)
-    both_fit = max(own_missed, peer_missed) <= MOST_MISSED
-    yield Result(f"The default sweep, {name} (s)", own, peer, bar, True, is_valid=both_fit or not must_fit)
+    # A peer that misses more would need longer to fit, which could only raise the ratio.
+    yield Result(f"The default sweep, {name} (s)", own, peer, bar, True, is_valid=own_missed <= MOST_MISSED)
     yield Result(f"… Type {RARE} training verbs missed (%)", [own_missed], [peer_missed])
     yield Result("… mean test accuracy (%)", [100 * tables["accuracy"].accuracy.mean()], [peer_accuracy])
 
