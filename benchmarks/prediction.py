@@ -12,7 +12,7 @@ from benchmarks.peer import PeerRun, Size, write_rows
 from benchmarks.result import ROUNDS, Result
 from benchmarks.words import lemmas, planned
 
-SIZE = Size(2, 64, 128, 2, 0.0, 64, 400, 0.004)
+SIZE = Size(2, 64, 128, 2, 0.0, 64, 800, 0.004)
 SHORT_WORDS, LONG_WORDS = 40_000, 20_000
 LONG = range(24, 25)
 BATCH_SIZES = (128, 512)
