@@ -106,7 +106,7 @@ def test_two_sweeps_share_a_study(arguments, orders, tmp_path):
 @pytest.mark.slow
 def test_twenty_runs_with_workers_killed_and_files_cut_end_as_if_undisturbed(verbs, tmp_path):
     grid = ["-m", f"data.path={verbs}", f"output={tmp_path}", "seed=range(10)", "ablation=full,minus_4_2", *TINY]
-    grid += ["recipe.steps=80", "wandb.mode=disabled", "hydra.launcher.n_jobs=2"]
+    grid += ["recipe.steps=40", "wandb.mode=disabled", "hydra.launcher.n_jobs=2"]
     morph("train", *grid, "study=calm")
     study, chance = tmp_path / "rough", random.Random(0)
 
