@@ -13,6 +13,7 @@ from morph.common.errors import MorphError
 from morph.data.dataset import Dataset, DataSettings, load, prepare
 from morph.data.examples import Corpus
 from morph.data.removal import removal_notes
+from morph.languages import check_grouping
 from morph.runs.folder import RunFolder, identity_hash
 from morph.sweep.identity import corpus_identity, dataset_identity
 from morph.sweep.labels import labels_of
@@ -120,6 +121,7 @@ class _Planner:
         corpus, identity = self._corpus(settings)
         key = settings.model_dump_json(include=set(DataSettings.model_fields) - {"seed"})
         if key not in self._datasets:
+            check_grouping(settings.groups.name, corpus.examples)
             dataset = prepare(corpus, settings)
             self._datasets[key] = dataset, identity | dataset_identity(dataset, settings)
             self.notes += dataset.notes

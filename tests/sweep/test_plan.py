@@ -8,7 +8,7 @@ from morph.data.dataset import load, prepare
 from morph.sweep.command import Command
 from morph.sweep.identity import check_unchanged
 from morph.sweep.overrides import CONF
-from tests.helpers import OWN, morph, plan
+from tests.helpers import OWN, morph, plan, write_rows
 
 
 def name(*overrides):
@@ -187,6 +187,12 @@ def test_a_mistake_in_any_job_stops_the_sweep_before_it_writes(tmp_path):
     assert "add -m" in morph("train", "seed=0,1", status=2, cwd=tmp_path).stderr
     assert "no GPU" in morph("train", "device=gpu", status=2, cwd=tmp_path, env={"CUDA_VISIBLE_DEVICES": ""}).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_languages_groups_are_refused_for_other_words(tmp_path):
+    nouns = write_rows(tmp_path / "nouns.tsv", [(f"{letter}and", f"{letter}ände") for letter in "BHLRSW"])
+    with pytest.raises(MorphError, match="are for Japanese"):
+        plan("data=table", f"data.path={nouns}", "groups=japanese_past")
 
 
 def test_help_lists_the_choices():
