@@ -19,6 +19,8 @@ from morph.sweep.capacity import local_workers
 from morph.sweep.plan import Job
 from morph.sweep.worker import Lost, Outcome, Task, execute
 
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
 
 class LocalWorkers:
     def __init__(self, n_jobs: object) -> None:
@@ -73,13 +75,17 @@ class _Worker:
     def __init__(self, threads: int, gpu_slots: Path) -> None:
         context = multiprocessing.get_context("spawn")  # CUDA does not survive a fork.
         self.pipe, their_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(their_end, threads, gpu_slots))
-        # Ctrl-C is left to the sweep, which stops its workers. They inherit this.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        self._process = context.Process(target=_serve, args=(their_end, gpu_slots))
+        # A worker inherits both of these. Libraries read their thread limits as they load, before `_serve` is called.
+        limits = {name: str(threads) for name in _THREAD_LIMITS if name not in os.environ}
+        os.environ.update(limits)
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is left to the sweep, which stops its workers.
         try:
             self._process.start()
         finally:
             signal.signal(signal.SIGINT, handler)
+            for name in limits:
+                del os.environ[name]
         their_end.close()
 
     def give(self, task: Task) -> None:
@@ -113,9 +119,7 @@ class _Worker:
             self._process.kill()
 
 
-def _serve(pipe: Connection, threads: int, gpu_slots: Path) -> None:
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ.setdefault(name, str(threads))
+def _serve(pipe: Connection, gpu_slots: Path) -> None:
     threading.Thread(target=_die_with_the_sweep, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         while True:

@@ -11,6 +11,7 @@ import yaml
 
 from morph import MorphError, train
 from morph.runs.folder import RunFolder
+from morph.sweep import session
 from tests.helpers import OWN, ROOT, morph, plan
 
 
@@ -20,7 +21,7 @@ def run(verbs, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HYDRA_FULL_ERROR", "1")
     monkeypatch.setattr(signal, "signal", lambda number, handler: None)
-    monkeypatch.setattr(train, "summarise", lambda study, settings: None)
+    monkeypatch.setattr(session, "summarise", lambda study, settings: None)
 
     def run(*words):
         common = ["--config-dir", str(OWN), f"data.path={verbs}", "study=s", "wandb.mode=disabled"]
