@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.text import Text
 
 from morph.analysis.across import across_conditions
+from morph.analysis.wug_scores import store_scores
 from morph.reporting.comparisons.figures import draw
 from morph.reporting.comparisons.tables import TABLES
 from tests.comparisons import condition, study
@@ -44,3 +45,11 @@ def test_a_training_curve_ends_where_its_first_seed_stopped():
     train, dev = figures(made)["training_curves"].axes
     assert np.allclose(train.lines[0].get_xydata(), [[10, 25], [20, 50]])
     assert "no such words" in texts(dev)
+
+
+def test_ratings_are_drawn_on_their_own_scale(tmp_path):
+    rated = pd.DataFrame({"lemma": "wug", "tags": "_", "form": ["wugs", "wugen"], "group": ["s", "n"]})
+    store_scores(tmp_path, "nouns", rated.assign(measure="rating", people=[6.5, 2]), np.log([0.7, 0.1]))
+    drawn = figures(condition("a", "x", [], folders={0: tmp_path}))
+    assert np.allclose([line.get_xydata()[0] for line in drawn["wug_items"].axes[0].lines], [[2, 0.1], [6.5, 0.7]])
+    assert "people" in texts(drawn["wug_shares"])
