@@ -1,6 +1,7 @@
 """A condition is the runs that differ in nothing but their seed. A study is a set of conditions."""
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +17,7 @@ from morph.common.errors import MorphError, some
 from morph.data.ablation import target_of
 from morph.data.examples import Example
 from morph.data.slices import Slice
+from morph.runs.folder import identity_hash
 
 # The value of each factor that others are compared with, and that a condition's name leaves unsaid.
 DEFAULT_LABELS = {
@@ -89,6 +91,11 @@ class Condition:
         return self.ablation["name"] == "full"
 
     @property
+    def follows_recipe(self) -> bool:
+        """Whether it is a network. Other learners have a recipe among their settings, and ignore it."""
+        return any("recipe" in facts.get("training", {}) for facts in self.facts.values())
+
+    @property
     def dev_accuracy(self) -> "pd.Series[float]":
         """By seed. Empty if the runs had no dev set."""
         scores = {seed: facts.get("metrics", {}).get("dev/accuracy") for seed, facts in self.facts.items()}
@@ -103,6 +110,15 @@ class Condition:
         """The factors of identity in which the two differ."""
         factors = self.identity.keys() | other.identity.keys()
         return sorted(factor for factor in factors if self.identity.get(factor) != other.identity.get(factor))
+
+
+def alike_but_for(conditions: Iterable[Condition], *factors: str) -> list[list[Condition]]:
+    """The sets of conditions that agree on every factor of identity but these."""
+    sets = defaultdict(list)
+    for condition in conditions:
+        others = {factor: value for factor, value in condition.identity.items() if factor not in factors}
+        sets[identity_hash(others)].append(condition)
+    return list(sets.values())
 
 
 @dataclass

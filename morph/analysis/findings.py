@@ -56,8 +56,7 @@ def name_groups(condition: Condition, groups: list[str]) -> str:
 
 
 def longer_training(condition: Condition) -> str:
-    follows_recipe = any("recipe" in facts.get("training", {}) for facts in condition.facts.values())
-    return "train for longer (recipe.steps)" if follows_recipe else "train it until it fits them"
+    return "train for longer (recipe.steps)" if condition.follows_recipe else "train it until it fits them"
 
 
 def on_accuracy(condition: Condition, accuracy: dict[str, Any]) -> str:

@@ -1,12 +1,10 @@
 """Which conditions of a study are compared with which."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise, product
 
-from morph.analysis.conditions import DEFAULT_LABELS, Condition, Study
+from morph.analysis.conditions import DEFAULT_LABELS, Condition, Study, alike_but_for
 from morph.common.errors import MorphError, some
-from morph.runs.folder import identity_hash
 
 Pair = tuple[Condition, Condition]  # The baseline, and what is compared with it.
 UNPAIRABLE = {"data", "split", "groups"}
@@ -40,11 +38,7 @@ def seed_pairs(first: Condition, second: Condition) -> list[tuple[int, int]]:
 
 def _siblings(conditions: Sequence[Condition], varied: str) -> list[list[Condition]]:
     """The sets of conditions that agree on all but one factor."""
-    sets = defaultdict(list)
-    for condition in conditions:
-        others = {factor: value for factor, value in condition.identity.items() if factor != varied}
-        sets[identity_hash(others)].append(condition)
-    return [siblings for siblings in sets.values() if len(siblings) > 1]
+    return [siblings for siblings in alike_but_for(conditions, varied) if len(siblings) > 1]
 
 
 def _requested(study: Study, baseline: str, other: str) -> list[Pair]:

@@ -1,11 +1,10 @@
 """Dev accuracy, on which settings may be chosen without touching the test items."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from morph.analysis.conditions import Condition
+from morph.analysis.conditions import Condition, alike_but_for
 from morph.analysis.findings import Finding
 from morph.runs.folder import identity_hash
 
@@ -15,12 +14,7 @@ _LEARNER = (*_SETTINGS, "remedy", "replicate", "threads", "precision", "extra")
 
 def _rivals(conditions: Sequence[Condition]) -> list[list[Condition]]:
     """The sets of conditions whose dev accuracies are on the same items."""
-    sets = defaultdict(list)
-    for condition in conditions:
-        if len(condition.dev_accuracy):
-            task = {factor: value for factor, value in condition.identity.items() if factor not in _LEARNER}
-            sets[identity_hash(task)].append(condition)
-    return list(sets.values())
+    return alike_but_for((condition for condition in conditions if len(condition.dev_accuracy)), *_LEARNER)
 
 
 def _on_shared_seeds(rivals: Sequence[Condition]) -> "pd.Series[float]":
