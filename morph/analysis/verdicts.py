@@ -13,6 +13,7 @@ from morph.data.ablation import slice_of
 
 FEWEST_LEMMAS = 6  # With fewer, not even a unanimous change reaches significance.
 _PARTLY_UNFITTED = 0.1
+_ALIKE = "which have the removed words' ending and tags but inflect otherwise"
 _Row = Any  # One row of a contrast's table.
 
 
@@ -22,24 +23,52 @@ def on_contrast(baseline: Condition, other: Condition, table: pd.DataFrame) -> F
     words = counted(outcome.words, "test word")
     items = f"the same {words}" if outcome.on == RETAINED else f"{outcome.on} ({words})"
     verdict = f"{other.name} {_verdict(outcome, baseline.name)} on {items}{_evidence(outcome)}."
-    if outcome.factor == "ablation":
-        kind = "ablation"
-        sentences = [_unfitted(baseline, other, outcome), f"With {_change(baseline, other)}, {verdict}"]
+    if outcome.factor != "ablation":
+        sentences = [verdict, _detectable(outcome)]
+    elif baseline.is_full and other.ablated.any():
+        lookalikes = next((part for part in parts if part.scope.startswith(LOOKALIKES)), None)
+        sentences = _on_removal(baseline, other, outcome, lookalikes, verdict)
     else:
-        kind, sentences = "contrast", [verdict]
-    is_tested = outcome.lemmas >= FEWEST_LEMMAS and outcome.get("informative", True)
-    if is_tested and outcome.p_holm >= ALPHA and outcome.detectable < 1:
-        sentences.append(f"A true difference of {100 * outcome.detectable:.2f} points would usually have shown.")
-    if baseline.is_full and other.ablated.any():
-        sentences += [_on_lookalikes(part) for part in parts if part.scope.startswith(LOOKALIKES)]
-        sentences += [_composition(outcome), _uncounted(other)]
-    elif outcome.factor == "ablation":
-        sentences.append(_composition(outcome))
+        verdict = f"With {_change(baseline, other)}, {verdict}"
+        sentences = [_unfitted(baseline, other, outcome), verdict, _detectable(outcome), _composition(outcome)]
     if outcome.factor == "replicate":
         sentences.append("This is the placebo: only batch order and dropout differ.")
     if other.is_outside and outcome.seeds == 1:
         sentences.append("This compares two outputs; another run of either could differ.")
+    kind = "ablation" if outcome.factor == "ablation" else "contrast"
     return Finding.about(other, kind, " ".join(filter(None, sentences)))
+
+
+def _on_removal(
+    baseline: Condition, other: Condition, outcome: _Row, lookalikes: _Row | None, verdict: str
+) -> list[str]:
+    """An effect on the look-alikes comes first, as the many other test words can hide it."""
+    removed, unfitted, detectable = _removed(other), _unfitted(baseline, other, outcome), _detectable(outcome)
+    if lookalikes is not None and not _doubt(lookalikes) and outcome.get("informative", True):
+        sentences = [
+            f"Removing {removed} from training {'helps' if lookalikes.training > 0 else 'harms'} the look-alikes, "
+            f"{_ALIKE}.",
+            f"On those {counted(lookalikes.words, 'test word')}, {other.name} {_verdict(lookalikes, baseline.name)}"
+            f"{_evidence(lookalikes)}.",
+            f"Overall, {verdict}",
+            detectable,
+            unfitted,
+        ]
+    else:
+        sentences = [unfitted, f"With {removed} removed from training, {verdict}", detectable]
+        if lookalikes is not None:
+            sentences.append(
+                f"On {counted(lookalikes.words, 'look-alike')}, {_ALIKE}, "
+                f"it {_verdict(lookalikes)}{_evidence(lookalikes)}."
+            )
+    return [*sentences, _composition(outcome), _uncounted(other)]
+
+
+def _detectable(row: _Row) -> str:
+    is_tested = row.lemmas >= FEWEST_LEMMAS and row.get("informative", True)
+    if not (is_tested and row.p_holm >= ALPHA and row.detectable < 1):
+        return ""
+    return f"A true difference of {100 * row.detectable:.2f} points would usually have shown in a test of it alone."
 
 
 def _change(baseline: Condition, other: Condition) -> str:
@@ -47,10 +76,10 @@ def _change(baseline: Condition, other: Condition) -> str:
     sample, baseline_sample = other.ablation.get("lemmas"), baseline.ablation.get("lemmas")
     if sample and (baseline.is_full or baseline_sample):
         return f"{counted(sample, 'training lemma')} in place of {baseline_sample or 'all'}"
-    if other.ablated.any() and baseline.is_full:
-        return f"{_removed(other)} removed from training"
     if other.ablated.any() and baseline.ablated.any():
         return f"{_removed(other)} removed from training in place of {_removed(baseline)}"
+    if baseline.is_full and "fraction" in other.ablation:
+        return f"{other.ablation['fraction']:.0%} of its target's training words kept"
     return "the training data thinned" if baseline.is_full and other.target else "other training data"
 
 
@@ -99,13 +128,6 @@ def _evidence(row: _Row) -> str:
     if not row.training and row.p >= ALPHA and row.lemmas >= FEWEST_LEMMAS:
         return f": there is no gap ({figures})"
     return f": the gap is {100 * row.training:+.2f} points, but {_doubt(row)} ({figures})"
-
-
-def _on_lookalikes(row: _Row) -> str:
-    return (
-        f"On {counted(row.words, 'look-alike')}, which have the removed words' ending and tags but inflect otherwise, "
-        f"it {_verdict(row)}{_evidence(row)}."
-    )
 
 
 def _composition(row: _Row) -> str:

@@ -8,7 +8,6 @@ FINDINGS_SHOWN = 12
 # Kinds of finding.
 _WARNINGS = {"difference", "dev", "caveat"}
 _PORTRAITS = {"accuracy", "group", "dull", "slice"}
-_COMPARISONS = {"ablation", "contrast"}
 
 
 def title(views: list[View]) -> str:
@@ -29,21 +28,18 @@ def findings_of(diagnosis: Diagnosis, view: View) -> list[str]:
 
 
 def _in_order(findings: list[Finding]) -> list[str]:
-    """Where not all are shown at first, the portraits of many conditions must not crowd out the comparisons."""
-    if len(findings) > FINDINGS_SHOWN:
-        portrayed = [finding.condition for finding in findings if finding.kind in _PORTRAITS]
-        first = list(dict.fromkeys(portrayed))[:2]
-        findings = sorted(
-            findings, key=lambda f: (f.kind in _PORTRAITS and f.condition not in first, f.kind in _COMPARISONS)
-        )
-    return [finding.text for finding in findings]
+    """One condition's portrait, then what the ablations did to it. Further portraits must not bury the comparisons."""
+    portrayed = list(dict.fromkeys(finding.condition for finding in findings if finding.kind in _PORTRAITS))
+    is_crowded = len(findings) > FINDINGS_SHOWN
+
+    def place(finding: Finding) -> int:
+        if finding.kind in _PORTRAITS and finding.condition != portrayed[0]:
+            return 4 if is_crowded else 2
+        return {"ablation": 1, "contrast": 3}.get(finding.kind, 0)
+
+    return [finding.text for finding in sorted(findings, key=place)]
 
 
 def recipes(diagnosis: Diagnosis) -> str:
-    """Those that trained a network. Other learners have a recipe among their settings, and ignore it."""
-    used = {
-        condition.labels["recipe"]
-        for condition in diagnosis.study.conditions
-        if any("recipe" in facts.get("training", {}) for facts in condition.facts.values())
-    }
+    used = {condition.labels["recipe"] for condition in diagnosis.study.conditions if condition.follows_recipe}
     return ", ".join(sorted(used))

@@ -134,6 +134,22 @@ def test_removing_what_was_never_learnt_is_uninformative(fitted):
     assert "With the words that end in -3 removed from training" in said(diagnosis, "ablation")
 
 
+@pytest.mark.parametrize("verb", ["helps", "harms"])
+def test_an_effect_on_the_lookalikes_leads_even_if_the_whole_test_set_hides_it(verb):
+    lemmas = [f"w{row}{'ka' if row < 30 or rare else 'mo'}" for row, rare in enumerate(RARE)]
+    words = lexicon(
+        (lemma, lemma + ("t" if group == "rare" else "ed"), "V;PST", group)
+        for lemma, group in zip(lemmas, WORDS.items.group, strict=True)
+    )
+    alike, unrelated = range(1, 16), range(60, 75)
+    before, after = (alike, unrelated) if verb == "helps" else (unrelated, alike)
+    less = condition("less", after, range(10), words=words, ablated=RARE, ablation={"name": "minus"})
+    text = said(diagnose(condition("full", before, range(10), words=words), less), "ablation")
+    assert text.startswith(f"Removing group rare from training {verb} the look-alikes")
+    assert "On those 29 test words, less is 51.72 points" in text
+    assert "Overall, less shows no detectable difference" in text
+
+
 def test_a_slice_is_described_even_if_it_is_made_of_whole_groups():
     less = condition("less", (), range(3), ablated=RARE, ablation={"name": "slice", "change": "0>-t"})
     assert "With the words where " in said(diagnose(condition("full", {0}, range(3)), less), "ablation")

@@ -56,7 +56,7 @@ def test_groupings_for_score_and_audit():
     assert default_grouping([example._replace(group="") for example in JAPANESE]) == "japanese_past"
     assert list(map(grouping("gender", GERMAN), GERMAN)) == ["M", "(unlabelled)"]
     assert grouping("morph.data.groups.pattern", GERMAN)(GERMAN[1]) == "0>-en"
-    for name, message in [("japanese_past", "is for Japanese"), ("gendre", "choose"), ("math.sqrt", "f:1: .* failed")]:
+    for name, message in [("japanese_past", "are for Japanese"), ("gendre", "choose"), ("math.sqrt", "f:1: .* failed")]:
         with pytest.raises(MorphError, match=message):
             grouping(name, GERMAN)(GERMAN[0])
 

@@ -130,7 +130,9 @@ def test_many_conditions_do_not_push_an_effect_or_a_caveat_out_of_sight(diagnosi
     portraits = [Finding("accuracy", f"accuracy {number}", f"model {number}") for number in range(20)]
     crowded = replace(diagnosis, statements=[*portraits, Finding("ablation", "effect"), Finding("caveat", "caveat")])
     shown = leading_findings(crowded, views_of(diagnosis.study))
-    assert shown[:5] == ["accuracy 0", "accuracy 1", "caveat", "effect", "accuracy 2"] and len(shown) == 22
+    assert shown[:5] == ["accuracy 0", "caveat", "effect", "accuracy 1", "accuracy 2"] and len(shown) == 22
+    few = replace(diagnosis, statements=[*portraits[:2], Finding("ablation", "effect"), Finding("contrast", "models")])
+    assert leading_findings(few, views_of(diagnosis.study)) == ["accuracy 0", "effect", "accuracy 1", "models"]
 
 
 def test_a_recipe_is_named_only_where_it_trained_a_network():
