@@ -116,7 +116,7 @@ def _findings(table: pd.DataFrame) -> list[str]:
         ends = rows.drop_duplicates("system", keep="last")
         last = ends.loc[ends.accuracy.idxmax()]
         first = rows[rows.system == last.system].iloc[0]
-        scope = "all items" if last.group == ALL else f"the target ({last.group})"
+        scope = "all items" if last.group == ALL else "that class"
         among = f" Of the {len(ends)} systems' curves, that one ends highest." if len(ends) > 1 else ""
         sentence = (
             f"In {place(data, size)}, as the {axis} goes from {first.amount} to {last.amount}, the accuracy of "
