@@ -50,9 +50,6 @@ class Recipe(Section):
     selection: Literal["fit", "dev"]
     one_cell: Size | None = None
     paradigm: Size | None = None
-from morph.training.difficulty import hard_pairs
-
-_MOST_EXTRA_EPOCHS = 3  # Times the recipe's own.
 
 
 class SizedRecipe(NamedTuple):
