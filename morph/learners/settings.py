@@ -104,7 +104,8 @@ class LearnerSettings(Section):
     def learner_identity(self) -> dict[str, Any]:
         """The factors of a run's identity that these settings decide, with the version of each algorithm."""
         identity = self.model_dump(include={"recipe", "replicate", "threads", "precision"}, exclude_defaults=True)
-        pointed_at = getattr(self.build_learner(), "identity", dict)()  # Such as the content of a script.
+        # What options only point at, such as the content of a script.
+        pointed_at: dict[str, Any] = getattr(self.build_learner(), "identity", dict)()
         factors = {
             "model": targets.identity(self.model.model_dump(), f"model={self.model.name}") | pointed_at,
             "remedy": {

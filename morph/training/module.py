@@ -134,7 +134,7 @@ class InflectionModule(lightning.LightningModule):
             rate = float(self.trainer.optimizers[0].param_groups[0]["lr"])
             self._log({"train/loss": self._mean_loss(), "train/learning_rate": rate})
         for config in self.trainer.lr_scheduler_configs:
-            config.scheduler.step()
+            self.lr_scheduler_step(config.scheduler, None)
 
     def on_validation_start(self) -> None:
         if self._losses:
