@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-ROUNDS = 3
+ROUNDS = 2
 
 
 class Result(NamedTuple):

@@ -9,8 +9,8 @@ import torch
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
 ON_GPU = torch.cuda.is_available()
-WARM_UP_STEPS = 100 if ON_GPU else 4  # On a GPU, they include capturing.
-TIMED_SECONDS = 20
+WARM_UP_STEPS = 100 if ON_GPU else 3  # On a GPU, they include capturing.
+TIMED_SECONDS = 12
 
 
 class Timer:

@@ -27,7 +27,7 @@ def sweep(tmp_path_factory, verbs):
 
 
 def test_the_sweep_prints_its_table_and_no_chatter(sweep):
-    assert re.search(r"pgt minus_4_2 +2 +\d+\.\d\d ± \d+\.\d\d", sweep.done.stdout)
+    assert re.search(r"pgt minus_4_2 +\d+\.\d\d ± \d+\.\d\d", sweep.done.stdout)
     assert sweep.done.stdout.count("morph.sync") == 1
     assert len(sweep.done.stderr.splitlines()) == 6
     assert {path.name for path in sweep.run.glob("[!.]*")} == {
@@ -56,7 +56,7 @@ def test_each_job_is_one_wandb_run_with_its_figures(sweep):
     table = pd.read_csv(sweep.run / runs.PREDICTIONS, sep="\t", keep_default_na=False)
     assert [row["item"] for row in run.table("test/errors")] == table["item"][table.gold != table.prediction].tolist()
     assert len(logged["summary"].table("report/accuracy")) == 2
-    assert len(list(logged["summary"].folder.glob("files/media/images/figures/*.png"))) == 3
+    assert len(list(logged["summary"].folder.glob("files/media/images/figures/*.png"))) == 4
 
 
 def test_wandb_gets_no_host_name_console_or_code(sweep):
@@ -84,11 +84,8 @@ def test_scoring_our_own_predictions_gives_the_runs_figures(sweep, tmp_path, abl
         json.loads((tmp_path / "summary.json").read_text())["tables"],
         json.loads((run / runs.METRICS).read_text())["metrics"],
     )
-    for column, key in (
-        ("accuracy", "accuracy"),
-        ("whole_fold_accuracy", "accuracy_all"),
-        ("edit_distance", "edit_distance"),
-    ):
+    whole = "accuracy" if ablation == "full" else "whole_fold_accuracy"
+    for column, key in (("accuracy", "accuracy"), (whole, "accuracy_all"), ("edit_distance", "edit_distance")):
         assert tables["accuracy"][0][column] == pytest.approx(stored[f"test/{key}"])
     for row in tables["groups"]:
         assert row["disparity_ratio"] == pytest.approx(stored[f"test/disparity_ratio/{row['group']}"])

@@ -44,7 +44,8 @@ def accuracy(condition: Condition) -> dict[str, Any]:
     """`items` and `errors` count each seed's answers; `words` and `missed_words` count a test item once."""
     rows, everything = condition.retained, condition.predictions
     wrong = rows[rows.wrong]
-    whole_fold = {} if condition.is_outside else error_rate(everything).complement().columns("whole_fold_accuracy")
+    has_fold = not condition.is_outside or condition.ablated.any()
+    whole_fold = error_rate(everything).complement().columns("whole_fold_accuracy") if has_fold else {}
     return {
         "condition": condition.name,
         "seeds": len(condition.seeds),

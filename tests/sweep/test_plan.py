@@ -197,3 +197,8 @@ def test_a_languages_groups_are_refused_for_other_words(tmp_path):
 
 def test_help_lists_the_choices():
     assert "minus_4_2" in morph("train", "--help").stdout
+
+
+def test_the_default_runs_hash_is_stable():
+    """If this fails, every user's finished runs would be trained again. Raise a version only when results change."""
+    assert plan().jobs[0].folder.path.name == "pgt-full-seed0-b59f6b8ec2"
