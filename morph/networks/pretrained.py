@@ -94,7 +94,7 @@ class PretrainedModel(nn.Module):
     @classmethod
     def from_plain_state(cls, state: dict[str, Any]) -> "PretrainedModel":
         shape = {name: state["shape"][name] for name in _T5_SHAPE}
-        config = transformers.T5Config(**shape | {"tie_word_embeddings": bool(state["scales_outputs"])})
+        config = transformers.T5Config.from_dict(shape | {"tie_word_embeddings": bool(state["scales_outputs"])})
         with torch.device("meta"):
             network = transformers.T5ForConditionalGeneration(config)
         network.load_state_dict(state["weights"], assign=True)  # Copying would tie ByT5's output to its embeddings.
