@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from morph.data.examples import Example
 from morph.data.patterns import shared_prefix
@@ -9,16 +10,24 @@ from morph.data.patterns import shared_prefix
 _LONG_ENDING = 4
 
 
-def hard_pairs(train: Sequence[Example]) -> int:
+class HardPairs(NamedTuple):
     """Neighbours in a rhyming dictionary that share a long ending but inflect differently, as drink and prink do.
 
-    A rule that looks at a few letters cannot tell them apart, and a network needs many more epochs to.
+    A rule that looks at a few letters cannot tell them apart, and a network needs much more training to.
     """
+
+    number: int
+    share: float  # Of all the neighbours that inflect differently. It is high when the exceptions follow no pattern.
+
+
+def hard_pairs(train: Sequence[Example]) -> HardPairs:
     rhyming = sorted((example.tags, example.lemma[::-1], _changed_ends(example)) for example in train)
-    return sum(
-        tags == next_tags and ends != next_ends and shared_prefix(backwards, next_backwards) >= _LONG_ENDING
+    is_hard = [
+        shared_prefix(backwards, next_backwards) >= _LONG_ENDING
         for (tags, backwards, ends), (next_tags, next_backwards, next_ends) in pairwise(rhyming)
-    )
+        if tags == next_tags and ends != next_ends
+    ]
+    return HardPairs(sum(is_hard), sum(is_hard) / max(len(is_hard), 1))
 
 
 def _changed_ends(example: Example) -> tuple[str, str]:

@@ -11,7 +11,8 @@ from morph.data.examples import Example
 from morph.data.settings import Name, Rate, Section
 from morph.training.difficulty import hard_pairs
 
-_MOST_EXTRA_EPOCHS = 3  # Times the recipe's own.
+_MOST_EXTRA = 3  # Times the recipe's own epochs or steps.
+_USUAL_HARD_SHARE = 0.2  # Japanese, English and German stay below it.
 
 
 class Size(Section):
@@ -90,12 +91,19 @@ def sized(recipe: Recipe, train: Sequence[Example]) -> SizedRecipe:
     values = recipe.model_dump(exclude_none=True)
     size = recipe.paradigm if len({example.tags for example in train}) > 1 else recipe.one_cell
     if size:
-        difficulty = hard_pairs(train) / size.hard_pairs if size.hard_pairs else 1
-        epochs = size.epochs * min(max(difficulty, 1), _MOST_EXTRA_EPOCHS)
-        steps = int(round(epochs * len(train) / recipe.batch_size, -2))
-        values = size.model_dump() | {"steps": min(max(steps, size.fewest_steps), size.most_steps)} | values
+        values = size.model_dump() | {"steps": _steps(size, train, recipe.batch_size)} | values
     if missing := [name for name in SizedRecipe._fields if name not in values]:
         raise MorphError(f"recipe.{missing[0]} needs a value")
     if values["width"] % 2 or values["width"] % values["heads"]:
         raise MorphError(f"recipe.width={values['width']} must be even and a multiple of the {values['heads']} heads")
     return SizedRecipe(*(values[name] for name in SizedRecipe._fields))
+
+
+def _steps(size: Size, train: Sequence[Example], batch_size: int) -> int:
+    epochs, fewest = size.epochs, float(size.fewest_steps)
+    if size.hard_pairs:
+        hard = hard_pairs(train)
+        epochs *= min(max(hard.number / size.hard_pairs, 1), _MOST_EXTRA)
+        fewest *= min(max(hard.share / _USUAL_HARD_SHARE, 1), _MOST_EXTRA)
+    steps = max(round(epochs * len(train) / batch_size, -2), round(fewest, -2), size.fewest_steps)
+    return int(min(steps, size.most_steps))
