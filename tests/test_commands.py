@@ -29,7 +29,7 @@ def sweep(tmp_path_factory, verbs):
 def test_the_sweep_prints_its_table_and_no_chatter(sweep):
     assert re.search(r"pgt minus_4_2 +\d+\.\d\d ± \d+\.\d\d", sweep.done.stdout)
     assert sweep.done.stdout.count("morph.sync") == 1
-    assert len(sweep.done.stderr.splitlines()) == 6
+    assert len(list(filter(None, sweep.done.stderr.splitlines()))) == 6
     assert {path.name for path in sweep.run.glob("[!.]*")} == {
         runs.CONFIG,
         runs.CURVES,

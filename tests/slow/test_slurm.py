@@ -85,7 +85,7 @@ def slurm(tmp_path_factory, monkeypatch):
 # Slurm can requeue a job outright. Before a time limit, Slurm sends USR2 and the job requeues itself.
 @pytest.mark.parametrize("blow", ["scontrol requeue", "scancel --signal=USR2"])
 def test_a_requeued_job_continues_to_the_same_predictions(slurm, verbs, tmp_path, blow):
-    arguments = [f"data.path={verbs}", f"output={tmp_path}", "seed=0,1", "recipe.steps=400", *TINY]
+    arguments = [f"data.path={verbs}", f"output={tmp_path}", "seed=0,1", "recipe.steps=1500", *TINY]
     variables = ["STUDY=cluster", "PARTITION=debug", "GPUS=0", "TIME=10", "WIDTH=2", f"VENV={sys.prefix}"]
     sweep = subprocess.Popen(
         ["make", "slurm", *variables, f"ARGS={' '.join(arguments)}"], cwd=ROOT, stdout=subprocess.PIPE, text=True

@@ -15,12 +15,13 @@ def name(*overrides):
     return plan(*overrides).jobs[0].folder.path.name
 
 
-# None is for a choice that needs other data, which the data tests give it, or a package that morph does not install.
+# None is for a choice that needs other data, a program, a server or a download, which its own tests give it.
 NEEDS = {
     "ablation=minus": ["ablation.remove=[1]"],
     "ablation=slice": ["ablation.ending=ku"],
     "experiment=explain": ["ablation.ending=ku"],
-    **dict.fromkeys(["split=given", "groups=column", "data=sigmorphon", "data=table", "logger=tensorboard"]),
+    **dict.fromkeys(["split=given", "groups=column", "data=sigmorphon", "data=table"]),
+    **dict.fromkeys(["model=command", "model=pretrained", "model=prompted"]),
 }
 
 

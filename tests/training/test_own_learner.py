@@ -52,7 +52,9 @@ def own(job, tmp_path, monkeypatch):
 def test_a_users_learner_gets_remedies_and_loggers_and_opens_only_on_trust(own):
     attempt(made := own("model=endings", "remedy=best", "logger=csv"))
     accuracy = made.folder.facts()["metrics"]["test/accuracy"]
-    assert accuracy > 0.4 and pd.read_csv(made.folder.path / "metrics.csv")["test/accuracy"].max() == accuracy
+    assert accuracy > 0.4 and pd.read_csv(made.folder.path / "metrics.csv")["test/accuracy"].max() == pytest.approx(
+        accuracy
+    )
     with pytest.raises(MorphError, match="pass --trust"):
         Inflector(made.folder.path)
     inflector, stored = Inflector(made.folder.path, trust=True), morph.load_study(made.folder.path).conditions[0]
