@@ -51,5 +51,11 @@ def run_command(main: Callable[[], int | None]) -> NoReturn:
         status = 2
     except KeyboardInterrupt:
         status = 130
-    gc.freeze()  # Or the interpreter spends half a second on its way out collecting torch's objects.
+    hasten_exit()
     sys.exit(status)
+
+
+def hasten_exit() -> None:
+    """Or the interpreter spends half a second on its way out collecting torch's objects."""
+    if "triton" not in sys.modules:  # A CUDA build loads it, and it prints every object that was not collected.
+        gc.freeze()

@@ -1,6 +1,5 @@
 """Workers on this machine. Each is a process of its own, so that one can be killed and the others go on."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -14,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from morph.common.errors import MorphError
+from morph.common.errors import MorphError, hasten_exit
 from morph.sweep.capacity import local_workers
 from morph.sweep.plan import Job
 from morph.sweep.worker import Lost, Outcome, Task, execute
@@ -125,7 +124,7 @@ def _serve(pipe: Connection, gpu_slots: Path) -> None:
         while True:
             config_dir, packed = pipe.recv()
             pipe.send(execute(config_dir, packed, gpu_slots))
-    gc.freeze()  # Or the interpreter spends half a second on its way out collecting torch's objects.
+    hasten_exit()
 
 
 def _die_with_the_sweep() -> None:
