@@ -9,13 +9,13 @@ import pandas as pd
 
 from morph.analysis.entries import Entry, Section, at_size, by_data_set, place, size_order
 from morph.analysis.findings import p_phrase
+from morph.analysis.pairs import FEW
 from morph.analysis.ranks import rank, ranks_in_data_set, ranks_over_data_sets
 from morph.analysis.rates import error_rate, exact_accuracies, without_idle_columns
 from morph.analysis.statistics import ALPHA, Estimate
 from morph.common.errors import some
 
 MEAN = "mean"
-_FEW_MODELS = 3
 
 
 def benchmark(chosen: Sequence[Entry]) -> Section:
@@ -23,7 +23,7 @@ def benchmark(chosen: Sequence[Entry]) -> Section:
     chosen = [entry for entry in chosen if len(entry.condition.retained)]
     data_sets = by_data_set(chosen)
     models = {entry.condition.labels["model"] for entry in chosen}
-    if len(data_sets) < 2 and len(models) <= _FEW_MODELS:
+    if len(data_sets) < 2 and len(models) <= FEW:
         return Section()
     accuracy = {entry: error_rate(entry.condition.retained).complement() for entry in chosen}
     ranks = [ranks_in_data_set(rivals, accuracy) for rivals in data_sets if len(rivals) > 1]

@@ -8,7 +8,7 @@ from morph.common.errors import MorphError, some
 
 Pair = tuple[Condition, Condition]  # The baseline, and what is compared with it.
 UNPAIRABLE = {"data", "split", "groups"}
-_FEW = 3  # Up to this many conditions, every pair is tested.
+FEW = 3  # Up to this many conditions, every pair is tested.
 
 
 def pairs(study: Study, requested: Sequence[Sequence[str]] = ()) -> list[Pair]:
@@ -80,10 +80,10 @@ def _setting_pairs(siblings: Sequence[Condition], factor: str, is_benchmark: boo
     """Each value against the default; with none, all pairs of a few values, or else each against the best on dev."""
     if factor == "model" and len({condition.identity["model"]["name"] for condition in siblings}) > 1:
         # Many models, or models on many data sets, are ranked against the best instead.
-        return [] if is_benchmark or len(siblings) > _FEW else list(combinations(siblings, 2))
+        return [] if is_benchmark or len(siblings) > FEW else list(combinations(siblings, 2))
     default = DEFAULT_LABELS.get(factor)
     defaults = [condition for condition in siblings if condition.labels.get(factor, default) == default]
-    if not defaults and len(siblings) <= _FEW:
+    if not defaults and len(siblings) <= FEW:
         return list(combinations(siblings, 2))
     baseline = defaults[0] if defaults else max(siblings, key=lambda condition: condition.dev_accuracy.mean())
     return [(baseline, condition) for condition in siblings if condition is not baseline]
