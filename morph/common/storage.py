@@ -1,5 +1,6 @@
 """Files that appear whole or not at all."""
 
+import hashlib
 import json
 import math
 import os
@@ -20,6 +21,11 @@ def check_format(stored: object, path: Path) -> None:
         raise MorphError(f"{path}: not a file that morph wrote")
     if version > FORMAT:
         raise MorphError(f"{path}: has format {version}, and this morph reads up to {FORMAT}; upgrade morph")
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def write(path: Path, content: bytes | str) -> None:

@@ -1,8 +1,6 @@
-"""Checks that a learner makes before a sweep starts: of its libraries, its options and the files that they name."""
+"""Checks that a learner makes before a sweep starts: of its libraries and its options."""
 
-import hashlib
 from importlib.util import find_spec
-from pathlib import Path
 from typing import TypeVar
 
 from pydantic import ValidationError
@@ -25,8 +23,3 @@ def checked(section: type[Options], **options: object) -> Options:
     except ValidationError as error:  # Its own text quotes the value, which might be a key.
         problem = error.errors()[0]
         raise MorphError(f"model.{problem['loc'][0]}: {problem['msg'].removeprefix('Value error, ')}") from None
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()[:16]

@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from morph.common.errors import MorphError
+from morph.common.storage import checksum
 from morph.data.cells import clean
 from morph.data.examples import Example, Hypothesis
 from morph.data.options import ReadOptions
 from morph.data.text import read_lines
-from morph.learners.checks import file_digest
 
 if TYPE_CHECKING:
     from morph.training.context import Run
@@ -134,7 +134,7 @@ def _file(argument: str) -> tuple[str, Path | None]:
 
 def _by_content(argument: str) -> str:
     option, file = _file(argument)
-    return f"{option}file {file_digest(file)}" if file else argument
+    return f"{option}file {checksum(file)[:16]}" if file else argument
 
 
 def _write(path: Path, examples: Sequence[Example], columns: Sequence[str]) -> None:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class LstmLearner(TransformerLearner):
     """It is trained and calibrated as the Transformers are. Its width and dropout come from the recipe."""
 
-    version = 1
+    version = 2
 
     def __init__(self, layers: int) -> None:
         super().__init__(copies=False)

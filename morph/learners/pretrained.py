@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 from pydantic import PositiveFloat, PositiveInt
 
 from morph.common.errors import MorphError, describe
+from morph.common.storage import checksum
 from morph.data.dataset import Dataset
 from morph.data.examples import Example, digest
 from morph.data.settings import Section, Text
-from morph.learners.checks import checked, file_digest, require
+from morph.learners.checks import checked, require
 from morph.networks.spelling import check_spelling
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class Origin(Section):
 class PretrainedLearner:
     """Its options are those of conf/model/pretrained.yaml."""
 
-    version = 1
+    version = 2
     trains_network = True
     not_identity = ("source", "revision")  # `identity` has what they point at.
 
@@ -107,4 +108,4 @@ def _located(origin: Origin) -> tuple[str, str | None]:
 
 def _folder_digest(folder: str) -> str:
     files = sorted(path for path in Path(folder).iterdir() if path.suffix in _MODEL_FILES)
-    return digest(*(f"{path.name} {file_digest(path)}" for path in files))
+    return digest(*(f"{path.name} {checksum(path)[:16]}" for path in files))

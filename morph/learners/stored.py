@@ -14,10 +14,6 @@ import torch
 
 from morph.common.errors import MorphError, describe
 from morph.learners import command, format1
-from morph.learners.chat import Server
-from morph.learners.checks import require
-from morph.learners.prompted import PromptedModel
-from morph.learners.prompts import Prompt
 from morph.learners.rules import RuleModel
 from morph.learners.vote import VotingModel
 from morph.networks import checkpoint
@@ -70,10 +66,10 @@ def _state(model: Any) -> dict[str, Any]:
             "arguments": model.arguments,
             "options": [model.columns, model.seed, model.replicate],
         }
-    if type(model) is PromptedModel:
+    # By name, since importing these classes is slow or needs an extra.
+    if type(model).__module__ == "morph.learners.prompted":
         settings = {"prompt": model.prompt.model_dump(), "server": model.server.model_dump()}
         return {"kind": "prompted", **settings, "rows": model.rows, "seed": model.seed}
-    # By name, since importing the class needs an extra.
     if type(model).__module__ == "morph.networks.pretrained" and (plain := model.plain_state()):
         return {"kind": "t5", **plain}
     return {"kind": "pickle", "pickle": _pickled(model), "class": type(model).__name__, "home": _home(model)}
@@ -92,22 +88,37 @@ def _restore(state: dict[str, Any], folder: Path, device: torch.device, trust: b
         columns, seed, replicate = state["options"]
         return command.CommandModel(state["arguments"], columns, seed, replicate, folder / command.FOLDER, str(device))
     if state["kind"] == "prompted":
-        server = Server(**state["server"])
-        key = f" and the key in {server.key_variable!r}" if server.key_variable else ""
-        _need(trust, f"the model sends your words{key} to {server.address!r}")
-        require("openai", "prompted")
-        return PromptedModel(Prompt(**state["prompt"]), server, state["rows"], state["seed"], folder)
+        return _restore_prompted(state, folder, trust)
     if state["kind"] == "t5":
-        require("transformers", "pretrained")
-        from morph.networks.pretrained import PretrainedModel
-
-        return PretrainedModel.from_plain_state(state).to(device)
+        return _restore_pretrained(state).to(device)
     vocabulary, calibration = Vocabulary(state["characters"], state["features"]), Calibration(*state["calibration"])
     with torch.random.fork_rng(devices=[]):  # Loading a model must not move the caller's random stream.
         model = NetworkModel(vocabulary, state["shape"], state["growth"], calibration, state["kind"])
     model.network.load_state_dict(state["weights"])
     model.network.to(device)
     return model
+
+
+def _restore_prompted(state: dict[str, Any], folder: Path, trust: bool) -> Any:
+    from morph.learners.chat import Server
+    from morph.learners.checks import require
+    from morph.learners.prompted import PromptedModel
+    from morph.learners.prompts import Prompt
+
+    server = Server(**state["server"])
+    key = f" and the key in {server.key_variable!r}" if server.key_variable else ""
+    _need(trust, f"the model sends your words{key} to {server.address!r}")
+    require("openai", "prompted")
+    return PromptedModel(Prompt(**state["prompt"]), server, state["rows"], state["seed"], folder)
+
+
+def _restore_pretrained(state: dict[str, Any]) -> Any:
+    from morph.learners.checks import require
+
+    require("transformers", "pretrained")
+    from morph.networks.pretrained import PretrainedModel
+
+    return PretrainedModel.from_plain_state(state)
 
 
 def _need(trust: bool, reason: str) -> None:

@@ -20,7 +20,7 @@ _FLOOR = 2  # Times the chance that label smoothing gives each symbol.
 class TransformerLearner:
     """With `copies` it has a pointer-generator. Its size and training come from the recipe."""
 
-    version = 2  # Raise it whenever the network, its training or the sizing of a recipe changes.
+    version = 3  # Raise it whenever the network, its training or the sizing of a recipe changes.
     trains_network = True
 
     def __init__(self, copies: bool) -> None:

@@ -8,7 +8,7 @@ import torch
 
 from morph.common.errors import MorphError, describe, tell
 
-_NARROWEST_IN_BF16 = 128  # On a CPU, narrower models spend more on converting than they save.
+_NARROWEST_IN_BF16 = 64  # On a CPU, narrower models spend more on converting than they save.
 
 
 def _gpu_trouble() -> str | None:

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from morph.networks.dropout import Dropout
+from morph.networks.linear import Linear
 
 
 def attention_mask(allowed: Tensor) -> Tensor:
@@ -22,8 +23,8 @@ class Attention(nn.Module):
         super().__init__()
         self.heads = heads
         self.norm = nn.LayerNorm(width)
-        self.project = nn.Linear(width, parts * width)
-        self.output = nn.Linear(width, width)
+        self.project = Linear(width, parts * width)
+        self.output = Linear(width, width)
         self.dropout = Dropout(dropout)
 
     def attend(self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
@@ -31,11 +32,14 @@ class Attention(nn.Module):
             part.unflatten(2, (self.heads, -1)).transpose(1, 2)  # rows, heads, length, head width
             for part in (queries, keys, values)
         )
-        rate = self.dropout.p if self.training else 0.0
-        if queries.is_cpu:  # There, attention is several times slower in bf16.
-            queries, keys, values = queries.float(), keys.float(), values.float()
-        with torch.autocast("cpu", enabled=False):
-            mixed = functional.scaled_dot_product_attention(queries, keys, values, mask.to(queries.dtype), rate)
+        mask = mask.to(queries.dtype)
+        if queries.is_cpu and queries.size(2) > 1:  # There, torch's own is slow on short words, and with dropout.
+            scores = torch.add(mask, queries @ keys.contiguous().mT, alpha=queries.size(3) ** -0.5)  # rows, heads, queries, keys
+            weights = scores.movedim(3, 0).softmax(0)  # A softmax along a short last axis is not vectorised.
+            mixed = self.dropout(weights).movedim(0, 3) @ values
+        else:
+            rate = self.dropout.p if self.training else 0.0
+            mixed = functional.scaled_dot_product_attention(queries, keys, values, mask, rate)
         return self.dropout(self.output(mixed.transpose(1, 2).flatten(2)))  # rows, length, width
 
 
@@ -56,7 +60,7 @@ class SelfAttention(Attention):
 class CrossAttention(Attention):
     def __init__(self, width: int, heads: int, dropout: float) -> None:
         super().__init__(width, heads, dropout, parts=1)
-        self.project_source = nn.Linear(width, 2 * width)
+        self.project_source = Linear(width, 2 * width)
 
     def forward(self, states: Tensor, source: Tensor, mask: Tensor) -> Tensor:
         """`source` comes from `project_source`, which is applied once for all decoding steps."""
@@ -68,8 +72,8 @@ class FeedForward(nn.Module):
     def __init__(self, width: int, hidden: int, dropout: float) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(width)
-        self.expand = nn.Linear(width, hidden)
-        self.contract = nn.Linear(hidden, width)
+        self.expand = Linear(width, hidden)
+        self.contract = Linear(hidden, width)
         self.dropout = Dropout(dropout)
 
     def forward(self, states: Tensor) -> Tensor:

@@ -20,8 +20,9 @@ from morph.networks.vocabulary import UNKNOWN, Vocabulary
 
 Result = TypeVar("Result")
 _NETWORKS: dict[str, type[Transformer | Lstm]] = {"transformer": Transformer, "lstm": Lstm}
-_CPU_BATCH_VALUES = 1 << 19  # Symbols times width: more falls out of the cache.
+_CPU_BATCH_VALUES = 1 << 18  # Symbols times width: more falls out of the cache.
 _GPU_BATCH_VALUES = 1 << 24
+_LEAST_FILL = 0.6
 _SPARE_LENGTH = 8
 _MOST_THREADS = 8  # More only queue for the interpreter.
 
@@ -111,7 +112,9 @@ class NetworkModel:
 
 def _cut(longest_first: np.ndarray, lengths: np.ndarray, symbols: int) -> Iterator[np.ndarray]:
     while len(longest_first):
-        count = max(1, symbols // lengths[longest_first[0]])
+        longest = lengths[longest_first[0]]
+        batch = longest_first[: max(1, symbols // longest)]
+        count = np.count_nonzero(lengths[batch] >= _LEAST_FILL * longest)  # Much shorter words would be mostly padding.
         yield longest_first[:count]
         longest_first = longest_first[count:]
 

@@ -135,7 +135,10 @@ class Transformer(nn.Module):
             penalties = ~(own_source & in_lemma[:, None]) * -1e9
             scores = torch.baddbmm(penalties, queries.float(), memory.encoded.mT, alpha=self.width**-0.5)
             attention = scores.softmax(2)  # rows, length, source length
-            gate = self.gate(torch.cat([attention @ memory.encoded, states, embedded], 2))  # rows, length, 1
+            # The gate is linear in what is attended to, the state and the input. Part by part it is much cheaper.
+            on_source, on_state, on_input = self.gate.weight[0].chunk(3)
+            attended = (attention * (memory.encoded @ on_source)[:, None]).sum(2)
+            gate = (attended + states @ on_state + embedded @ on_input + self.gate.bias)[:, :, None]  # rows, length, 1
             generated = functional.pad(logits.softmax(2) * gate.sigmoid(), (0, source.ids.size(1)))
             # A repeated character's attention is first moved to its first place. A GPU would otherwise add the
             # pieces in any order, and two runs would differ.

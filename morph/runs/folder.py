@@ -40,7 +40,7 @@ class RunFolder:
         for name, content in files.items():
             storage.write(self.path / name, content)
         names = [name for name in dict.fromkeys([*_STORED, *files]) if (self.path / name).exists()]
-        checksums = {name: _checksum(self.path / name) for name in names}
+        checksums = {name: storage.checksum(self.path / name) for name in names}
         storage.write_json(self.path / METRICS, facts | {"checksums": checksums | {METRICS: _facts_checksum(facts)}})
 
     def facts(self) -> dict[str, Any]:
@@ -114,17 +114,12 @@ class RunFolder:
         path = self.path / name
         if not path.is_file():
             raise DamagedFile(f"{path} is missing")
-        is_whole = _checksum(path) == checksums[name] if name in checksums else format1.is_whole(path, self.config())
+        is_whole = storage.checksum(path) == checksums[name] if name in checksums else format1.is_whole(path, self.config())
         if not is_whole:
             raise self._damaged(name)
 
     def _damaged(self, name: str) -> DamagedFile:
         return DamagedFile(f"{self.path / name} is damaged")
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _facts_checksum(facts: dict[str, Any]) -> str:

@@ -13,7 +13,6 @@ from morph.data.examples import Example
 from morph.networks.rows import PADDING, Rows, Sequences, Source, Sources, encode_forms
 from morph.networks.vocabulary import Vocabulary
 
-WORDS_A_ROW = 4
 _HIDING_STRENGTH = 2.0
 
 
@@ -52,7 +51,7 @@ class RowBatches:
         multiple: int = 1,
         hide_rare: bool = False,
         position_shift: int = 0,
-        words_a_row: int = WORDS_A_ROW,
+        words_a_row: int = 4,
     ) -> None:
         self._sources, self._forms = Sources(examples, vocabulary, device), encode_forms(examples, vocabulary, device)
         self._hiding = _Hiding(examples, self._sources, vocabulary.size, device) if hide_rare else None

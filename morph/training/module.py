@@ -38,7 +38,7 @@ class InflectionModule(lightning.LightningModule):
             def decode(self, examples, beam): ...  # For each example, a list of Hypothesis, best first.
     """
 
-    version = 1
+    version = 2
     trains_network = True
 
     def __init__(self) -> None:
@@ -98,7 +98,7 @@ class InflectionModule(lightning.LightningModule):
         if rest := [weight for weight in weights if weight not in for_muon]:
             optimizers.append(torch.optim.AdamW(rest, rate, (0.9, recipe.beta2), weight_decay=decay, fused=True))
         if matrices := [weight for weight in weights if weight in for_muon]:
-            optimizers.append(Muon(matrices, rate, decay))
+            optimizers.append(Muon(matrices, rate, decay, self._run.bf16))
         return optimizers, [LambdaLR(optimizer, lambda step: recipe.rate_share(step)) for optimizer in optimizers]
 
     def optimise(self, batch: Any, optimizers: Sequence[Optimizer]) -> Tensor:

@@ -13,7 +13,7 @@ from morph.data.examples import Example
 from morph.networks.model import NetworkModel
 from morph.networks.rows import PADDING
 from morph.training import capture
-from morph.training.batches import WORDS_A_ROW, Deal, RowBatches, Shape
+from morph.training.batches import Deal, RowBatches, Shape
 from morph.training.context import Run
 from morph.training.module import InflectionModule
 
@@ -22,8 +22,6 @@ _MOST_GRAPHS = 6  # One for each of the commonest shapes. A batch of any other s
 
 
 class TransformerModule(InflectionModule):
-    words_a_row = WORDS_A_ROW
-
     def __init__(self, copies: bool, growth: int) -> None:
         super().__init__()
         self._copies, self._growth = copies, growth
@@ -47,9 +45,13 @@ class TransformerModule(InflectionModule):
             multiple,
             self._copies,
             self.recipe.position_shift,
-            self.words_a_row,
+            self.words_a_row(run.device),
         )
         return self._batches.__getitem__
+
+    def words_a_row(self, device: torch.device) -> int:
+        """More words waste less on padding, and more on attention between words, which costs a CPU dearly."""
+        return 4 if device.type == "cuda" else 2
 
     def loss(self, deal: Deal) -> Tensor:
         """Label-smoothed cross-entropy, averaged over the symbols of the forms."""
