@@ -32,11 +32,11 @@ one_cell: # One tag bundle, as in the Japanese past tense.
 
 paradigm: # Several tag bundles.
   layers: 2
-  width: 96
-  feedforward: 256
+  width: 128
+  feedforward: 384
   heads: 4
   dropout: 0.1
-  epochs: 20
+  epochs: 40
   hard_pairs: null
   fewest_steps: 1000
   most_steps: 5000

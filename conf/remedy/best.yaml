@@ -1,4 +1,8 @@
-# About level with the vote alone on the tuning verbs and three languages' dev sets, and ahead on a fourth.
+# Each run keeps the invented words and the vote only as far as they help on its dev set.
 defaults:
   - hallucinate
   - vote
+  - _self_
+
+hallucinate:
+  on_trial: true

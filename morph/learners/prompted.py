@@ -25,6 +25,7 @@ class PromptedLearner:
     version = 1
     not_identity = tuple(Server.model_fields)
     measures_fit = False  # Asking about every training word would cost several times as much as the rest.
+    uses_added_examples = False
 
     def __init__(self, **options: Any) -> None:
         require("openai", "prompted")

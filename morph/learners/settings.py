@@ -109,7 +109,7 @@ class LearnerSettings(Section):
         factors = {
             "model": targets.identity(self.model.model_dump(), f"model={self.model.name}") | pointed_at,
             "remedy": {
-                name: remedy.model_dump() | {"version": remedy.version}
+                name: remedy.model_dump(exclude_defaults=True) | {"version": remedy.version}
                 for name, remedy in remedies.build(self.remedy).items()
             },
             "trainer": self._trainer_identity(),

@@ -28,7 +28,7 @@ class Unstorable(MorphError):
 
 def save_model(path: Path, model: Any, bundles: Sequence[str]) -> None:
     """`bundles` are the tag bundles that it was trained on."""
-    checkpoint.write(path, {"model": _state(model), "bundles": list(bundles)})
+    checkpoint.write(path, {"model": _state(model, path.parent), "bundles": list(bundles)})
 
 
 def load_model(path: Path, device: torch.device, trust: bool = False) -> tuple[Any, list[str]]:
@@ -44,10 +44,10 @@ def load_model(path: Path, device: torch.device, trust: bool = False) -> tuple[A
         raise MorphError(f"{path}: not a model that this morph knows") from None
 
 
-def _state(model: Any) -> dict[str, Any]:
+def _state(model: Any, folder: Path) -> dict[str, Any]:
     # Exact types: a user's subclass has code of its own.
     if type(model) is VotingModel:
-        return {"kind": "vote", "model": _state(model.model), "rows": model.rows, "weight": model.weight}
+        return {"kind": "vote", "model": _state(model.model, folder), "rows": model.rows, "weight": model.weight}
     if type(model) is RuleModel:
         return {"kind": "rules", "rows": model.rows, "calibration": list(model.calibration)}
     if type(model) is NetworkModel:
@@ -65,6 +65,7 @@ def _state(model: Any) -> dict[str, Any]:
             "kind": "command",
             "arguments": model.arguments,
             "options": [model.columns, model.seed, model.replicate],
+            "folder": model.folder.relative_to(folder).as_posix(),
         }
     # By name, since importing these classes is slow or needs an extra.
     if type(model).__module__ == "morph.learners.prompted":
@@ -86,7 +87,8 @@ def _restore(state: dict[str, Any], folder: Path, device: torch.device, trust: b
     if state["kind"] == "command":
         _need(trust, f"the model runs the command {shlex.join(state['arguments'])!r}")
         columns, seed, replicate = state["options"]
-        return command.CommandModel(state["arguments"], columns, seed, replicate, folder / command.FOLDER, str(device))
+        files = folder / state.get("folder", command.FOLDER)
+        return command.CommandModel(state["arguments"], columns, seed, replicate, files, str(device))
     if state["kind"] == "prompted":
         return _restore_prompted(state, folder, trust)
     if state["kind"] == "t5":

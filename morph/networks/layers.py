@@ -34,7 +34,8 @@ class Attention(nn.Module):
         )
         mask = mask.to(queries.dtype)
         if queries.is_cpu and queries.size(2) > 1:  # There, torch's own is slow on short words, and with dropout.
-            scores = torch.add(mask, queries @ keys.contiguous().mT, alpha=queries.size(3) ** -0.5)  # rows, heads, queries, keys
+            products = queries @ keys.contiguous().mT  # rows, heads, queries, keys
+            scores = torch.add(mask, products, alpha=queries.size(3) ** -0.5)
             weights = scores.movedim(3, 0).softmax(0)  # A softmax along a short last axis is not vectorised.
             mixed = self.dropout(weights).movedim(0, 3) @ values
         else:

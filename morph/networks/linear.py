@@ -1,4 +1,4 @@
-"""A linear layer that predicts at full speed on AMD processors, where torch's usual fp32 product leaves AVX-512 unused."""
+"""A linear layer that predicts through oneDNN: on AMD processors, torch's usual fp32 product leaves AVX-512 unused."""
 
 import torch
 from torch import Tensor, nn

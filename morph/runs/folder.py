@@ -114,7 +114,9 @@ class RunFolder:
         path = self.path / name
         if not path.is_file():
             raise DamagedFile(f"{path} is missing")
-        is_whole = storage.checksum(path) == checksums[name] if name in checksums else format1.is_whole(path, self.config())
+        is_whole = (
+            storage.checksum(path) == checksums[name] if name in checksums else format1.is_whole(path, self.config())
+        )
         if not is_whole:
             raise self._damaged(name)
 

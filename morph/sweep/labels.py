@@ -17,6 +17,9 @@ _NAMED = ("model", "ablation", "recipe", "script", "split", "groups")
 
 def labels_of(settings: Settings, identity: dict[str, Any], request: Request, composer: Composer) -> dict[str, str]:
     names = {group: [getattr(settings, group).name] for group in _NAMED} | {"remedy": list(settings.remedy)}
+    preset = request.config.hydra.runtime.choices.get("remedy")
+    if len(settings.remedy) > 1 and isinstance(preset, str) and preset not in settings.remedy:
+        names["remedy"] = [preset]  # A file that combines remedies, as `best` does.
     # These two are named only where they change the result.
     if "trainer" in identity:
         names["trainer"] = [request.config.hydra.runtime.choices["trainer"]]

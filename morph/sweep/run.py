@@ -1,36 +1,30 @@
 """One run, from data to stored predictions. It is the same for every learner."""
 
 import platform
-import random
 import time
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import partial
 from importlib import metadata
 from typing import Any
 
-import numpy as np
 import torch
 
 from morph import runs
-from morph.common.errors import MorphError
 from morph.common.storage import is_missing, tsv_lines
 from morph.data.dataset import Dataset, load, prepare
 from morph.data.examples import Corpus, Example, Hypothesis, RightForms
 from morph.data.submission import exact_matches, submission_text
-from morph.learners import remedies
 from morph.learners.stored import Unstorable, save_model
-from morph.networks.devices import uses_bf16
-from morph.networks.vocabulary import Vocabulary
+from morph.sweep.fitting import fit, make_context
 from morph.sweep.identity import check_unchanged
 from morph.sweep.plan import Job
 from morph.sweep.tracking import ERROR_TABLE, Tracker
 from morph.training.answers import ask, best_forms, fitted
 from morph.training.context import Run
 from morph.training.metrics import InflectionMetrics
-from morph.training.recipe import sized
 
 _PACKAGES = ("morph-inflection", "torch", "pytorch-lightning", "torchmetrics", "hydra-core", "numpy", "scipy", "wandb")
-_RESULTS = (runs.MODEL, runs.ITEMS, runs.PREDICTIONS, runs.CURVES, runs.SUBMISSION, runs.METRICS)
 
 
 def run(job: Job, device: torch.device, tracker: Tracker) -> None:
@@ -38,10 +32,9 @@ def run(job: Job, device: torch.device, tracker: Tracker) -> None:
     corpus = load(settings.data)
     dataset = prepare(corpus, settings)
     check_unchanged(job.identity, settings, corpus, dataset)
-    context = make_context(job, dataset, device, tracker)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Experiment logs directory .* is not empty")  # It is the run's folder.
-        model = _fit(job, dataset, context)
+        model, context = fit(settings, dataset, partial(make_context, job, dataset, device, tracker))
 
         train, dev, test = (dataset.part(split) for split in ("train", "dev", "test"))
         answers = [ranked[0] for ranked in ask(model, test)]
@@ -79,59 +72,6 @@ def run(job: Job, device: torch.device, tracker: Tracker) -> None:
     is_right = (right_forms.accepts(e.lemma, e.tags, answer.form) for e, answer in zip(test, answers, strict=True))
     errors = [row for row, right in zip(rows, is_right, strict=True) if not right]
     tracker.log_table(ERROR_TABLE, runs.PREDICTION_COLUMNS, errors)
-
-
-def make_context(job: Job, dataset: Dataset, device: torch.device, tracker: Tracker) -> Run:
-    settings, unablated = job.settings, dataset.part("train", ablate=False)
-    recipe = sized(settings.recipe, unablated)
-
-    def track(step: int, metrics: Mapping[str, float]) -> None:
-        job.folder.set_status(step=min(step, recipe.steps), steps=recipe.steps)
-        tracker.log({**metrics, "step": step})
-
-    return Run(
-        seed=settings.seed,
-        replicate=settings.replicate,
-        folder=job.folder.path,
-        device=device,
-        recipe=recipe,
-        vocabulary=Vocabulary.of(unablated),
-        growth=max(0, *(len(example.form) - len(example.lemma) for example in unablated)),
-        bf16=uses_bf16(settings.precision, device, recipe.width),
-        trainer=settings.trainer,
-        callbacks=settings.build_callbacks(),
-        loggers=settings.build_loggers(job.folder.path),
-        track=track,
-    )
-
-
-def _fit(job: Job, dataset: Dataset, context: Run) -> Any:
-    settings, train, dev = job.settings, dataset.part("train"), dataset.part("dev")
-    for name in _RESULTS:
-        (context.folder / name).unlink(missing_ok=True)  # From an attempt that was cut short.
-    chosen, draws = remedies.build(settings.remedy).values(), np.random.default_rng(settings.seed)
-    resampled = train + [example for remedy in chosen for example in remedy.resample(train, draws)]
-    # Workers are reused, so a learner that seeds nothing would otherwise depend on the runs before it.
-    for seed_library in (random.seed, np.random.seed, torch.manual_seed):
-        seed_library(settings.seed)
-    torch.set_num_threads(settings.threads)
-    torch.set_flush_denormal(True)
-    try:
-        model = settings.build_learner().fit(resampled, list(dev), context)
-    finally:
-        torch.set_flush_denormal(False)
-    if not callable(getattr(model, "predict", None)):
-        raise MorphError(f"fit must return a model with a method predict(examples, beam), not {model!r:.80}")
-    if isinstance(model, torch.nn.Module):
-        model.eval()
-    for name in _RESULTS:
-        if (context.folder / name).exists():
-            (context.folder / name).replace(context.folder / f"learner-{name}")
-            raise MorphError(f"the learner wrote {name} in the run's folder; that name is morph's, so choose another")
-    context.facts["training"] = context.facts.get("training", {}) | {"examples": len(resampled)}
-    for remedy in chosen:
-        model = remedy.wrap(model, train, dev)
-    return model
 
 
 def _metrics(split: str, forms: list[str], examples: list[Example], dataset: Dataset) -> dict[str, float]:

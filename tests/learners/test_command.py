@@ -55,6 +55,14 @@ def test_a_program_gets_the_ablated_words_and_no_answers_and_its_run_can_move(ve
     assert Inflector(moved, trust=True).inflect(trained.lemma[:3]) == list(trained.gold[:3])
 
 
+def test_the_rival_that_wins_a_trial_is_the_one_that_is_stored(verbs, tmp_path):
+    counts = TOOL.replace("known.get(lemma, form + rest)", "len(known)")
+    (job,) = planned(tmp_path, verbs, *tool(tmp_path, counts), "remedy=hallucinate", "remedy.hallucinate.on_trial=true")
+    items = table(finished(job), runs.ITEMS)
+    moved = shutil.move(job.folder.path, tmp_path / "moved")
+    assert Inflector(moved, trust=True).inflect(["かく"]) == [str(items[items.trained == "true"].lemma.nunique())]
+
+
 def test_a_script_counts_by_its_content_and_not_its_place(verbs, tmp_path):
     first, moved, edited = (
         planned(tmp_path, verbs, *tool(tmp_path / name, text))[0].identity

@@ -5,7 +5,7 @@ from dataclasses import replace
 import torch
 
 from morph.data.dataset import load, prepare
-from morph.sweep.run import make_context
+from morph.sweep.fitting import make_context
 
 CPU = torch.device("cpu")
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import torch
 
-from morph import MorphError, runs
+from morph import Hypothesis, MorphError, runs
 from morph.data.examples import Example, RightForms
 from morph.data.patterns import change
 from morph.languages.japanese.verb_types import label
@@ -138,6 +138,44 @@ def test_a_covered_test_file_gets_a_submission(job, tmp_path):
     write_rows(tmp_path / "x.covered.tst", [("zebra", "N;PL"), ("ant", "N;PL")])
     attempt(made := job("model=rules", data=["data=sigmorphon", f"data.path={tmp_path}/x"]))
     assert (made.folder.path / runs.SUBMISSION).read_text() == "zebra\tN;PL\tzebras\nant\tN;PL\tants\n"
+
+
+class Impressionable:
+    """Right on every word just when it is shown invented ones, or just when it is not."""
+
+    def __init__(self, needs_invented):
+        self.needs_invented = needs_invented
+
+    def fit(self, train, dev, run):
+        self.is_right = self.needs_invented in (None, any(not example.item for example in train))
+        self.forms = {example.lemma: example.form for example in dev}
+        return self
+
+    def predict(self, examples, beam=1):
+        wrong = [Hypothesis("x"), Hypothesis("y")]
+        return [[Hypothesis(self.forms.get(e.lemma, "x")), *wrong] if self.is_right else wrong for e in examples]
+
+
+@pytest.mark.parametrize(("needs_invented", "is_kept"), [("true", True), ("false", False), ("null", False)])
+def test_best_keeps_invented_words_only_if_they_help_on_dev(job, needs_invented, is_kept):
+    learner = [f"model._target_={__name__}.Impressionable", f"+model.needs_invented={needs_invented}"]
+    attempt(made := job("model=rules", *learner, "remedy=best"))
+    stored, real = made.folder.facts(), len(ingredients(made)[0])
+    assert stored["trial"]["kept"] == is_kept == (stored["training"]["examples"] > real)
+    assert stored["metrics"]["dev/accuracy"] > 0.9 and made.labels["remedy"] == "best"
+
+
+def test_the_rival_of_a_remedy_on_trial_is_the_plain_run(job):
+    on_trial, plain, remedied = job("remedy=best"), job("remedy=vote"), job("remedy=[hallucinate,vote]")
+    for made in (on_trial, plain, remedied):
+        attempt(made)
+    trial = on_trial.folder.facts()["trial"]
+    dev_accuracies = [made.folder.facts()["metrics"]["dev/accuracy"] for made in (plain, remedied)]
+    assert [trial["dev_without"], trial["dev_with"]] == pytest.approx(dev_accuracies)
+    winner = remedied if trial["kept"] else plain
+    for name in (runs.PREDICTIONS, runs.CURVES):
+        assert (on_trial.folder.path / name).read_bytes() == (winner.folder.path / name).read_bytes()
+    assert not list(on_trial.folder.path.rglob(runs.RESUME))
 
 
 def test_remedies_combine_and_curves_count_only_real_words(job):

@@ -16,6 +16,8 @@ class BaseRemedy(Section):
 
     version: ClassVar[int | str] = 1  # Part of a run's identity: raise it when the remedy's result changes.
 
+    on_trial: bool = False  # Train without its examples too, and keep them only if they help on dev.
+
     def resample(self, examples: list[Example], random: np.random.Generator) -> list[Example]:
         """Examples to train on besides the real ones."""
         return []

@@ -1,0 +1,20 @@
+# For the best accuracy on paradigms, with remedy=vote. A language takes about half an hour of a core.
+name: large
+layers: 3
+width: 192
+feedforward: 768
+heads: 4
+dropout: 0.25
+batch_size: 192
+steps: 5000
+learning_rate: 0.0015
+optimizer: adamw
+beta2: 0.98
+weight_decay: 0.2
+warmup_steps: 300
+schedule: linear
+label_smoothing: 0.1
+clip: 1.0
+position_shift: 4
+evaluations: 8
+selection: fit
