@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import os
 import sys
 from pathlib import Path
 
@@ -59,6 +60,9 @@ def main() -> None:
                 tell(f"note: {table.name}: its forms were not read; --forms gives their log-probabilities")
     for note in [*table.notes, *unseen.notes()]:
         tell(f"note: {note}")
+    if not arguments.trust:  # Only a user's own model could have anything left to do.
+        sys.stdout.flush()
+        os._exit(0)  # Unloading torch would take a tenth of a second.
 
 
 if __name__ == "__main__":

@@ -78,7 +78,7 @@ class FeedForward(nn.Module):
         self.dropout = Dropout(dropout)
 
     def forward(self, states: Tensor) -> Tensor:
-        hidden = self.dropout(self.expand(self.norm(states)).relu())  # rows, length, hidden
+        hidden = self.dropout(self.expand(self.norm(states)).relu_())  # rows, length, hidden
         return states + self.dropout(self.contract(hidden))
 
 
