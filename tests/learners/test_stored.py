@@ -65,6 +65,16 @@ def test_a_format_1_model_predicts_as_it_did(name):
     assert inflector.inflect(stored.lemma, stored.tags) == stored.prediction.tolist()
 
 
+def test_a_format_2_study_opens_whole_and_predicts_as_it_did():
+    folder = FORMAT_1.with_name("format2")
+    released = json.loads(folder.with_suffix(".json").read_text())
+    diagnosis = morph.diagnose(morph.load_study(folder))
+    assert sorted(diagnosis.tables["accuracy"].accuracy) == pytest.approx(released["accuracy"], abs=1e-6)
+    for name, then in released["runs"].items():
+        now = Inflector(folder / name).rank(then["lemmas"], then["tags"], beam=2)
+        assert now == [[(form, pytest.approx(p, abs=1e-3)) for form, p in ranked] for ranked in then["ranked"]]
+
+
 def test_a_format_1_study_opens_whole():
     diagnosis = morph.diagnose(morph.load_study(FORMAT_1))
     assert sorted(diagnosis.tables["accuracy"].accuracy) == pytest.approx(RELEASED["accuracy"], abs=1e-6)

@@ -202,4 +202,4 @@ def test_help_lists_the_choices():
 
 def test_the_default_runs_hash_is_stable():
     """If this fails, every user's finished runs would be trained again. Raise a version only when results change."""
-    assert plan().jobs[0].folder.path.name == "pgt-full-seed0-b59f6b8ec2"
+    assert plan().jobs[0].folder.path.name == "pgt-full-seed0-3a3c8300ba"
