@@ -22,6 +22,8 @@ TEN_SEEDS := "seed=range(10)"
 COMPARISON := ablation=full,minus_4_2,regular_only $(TEN_SEEDS)
 ON_PAPERS = "data.path='$(or $(PAPERS),$(error name the file of the papers' verbs: PAPERS=FILE))'"
 FILES = $(foreach file,$(2),"$(or $($(1)),$(error name the shared task's folder: $(1)=DIR))/$(file)")
+COMMA := ,
+ON_LANGUAGES = data=sigmorphon data.path=$(subst " ","$(COMMA)",$(call FILES,TASK2023,$(1)))
 EXPERIMENTS := controls doses placebo scripts remedies best
 
 .DELETE_ON_ERROR:
@@ -56,12 +58,23 @@ slurm-paper: $(READY) ## The papers' comparison at their own recipe on Slurm, wi
 	$(TRAIN) $(SLURM) $(ON_PAPERS) recipe=paper $(COMPARISON) $(NAMED) $(ARGS)
 
 # Each line skips the runs that are finished, so this can be stopped and started at will.
-results: $(READY) multirun/english.tsv multirun/german.tsv ## Every run behind docs/results.md, then its tables; that page says what it needs
+results: $(READY) $(PEER)/.installed multirun/english.tsv multirun/german.tsv multirun/task2022.tsv ## Every run behind docs/results.md, then its tables; that page says what it needs
 	$(TRAIN) study=papers $(ON_PAPERS) $(COMPARISON)
 	$(TRAIN) study=papers $(ON_PAPERS) model=lst,lstm,rules $(TEN_SEEDS)
-	$(TRAIN) study=corpus model=pgt,lst seed=0,1,2
+	PATH="$(abspath $(PEER))/bin:$$PATH" $(TRAIN) study=papers $(ON_PAPERS) model=yoyodyne $(TEN_SEEDS) --config-dir studies/yoyodyne
+	$(TRAIN) study=causes $(ON_PAPERS) ablation=cross ablation.fewer=others,target,lookalikes,both $(TEN_SEEDS)
+	$(TRAIN) study=best $(ON_PAPERS) experiment=best data.extra=embedded
+	$(TRAIN) study=corpus experiment=scripts
+	$(TRAIN) study=corpus model=lst seed=0,1,2
 	$(TRAIN) study=plain data=table data.path=multirun/english.tsv,multirun/german.tsv model=pgt,lst
+	$(TRAIN) study=paradigms $(call ON_LANGUAGES,bel deu eng fin heb jap nav sqi tur)
+	$(TRAIN) study=paradigms $(call ON_LANGUAGES,heb nav) recipe=large remedy=vote
+	$(TRAIN) study=paradigms $(call ON_LANGUAGES,heb) remedy=best
+	$(RUN) -m morph.score --manifest multirun/task2022.tsv --groups pattern --out multirun/task2022
 	$(RUN) -m studies.results
+
+multirun/task2022.tsv: | $(READY)
+	$(RUN) -m studies.task2022 $(call FILES,TASK2022,.) > $@
 
 multirun/english.tsv:
 	awk -F '\t' -v OFS='\t' '$$2 == "V;PST" {print $$1, $$3, $$2}' $(call FILES,TASK2023,eng.trn eng.dev eng.tst) > $@
