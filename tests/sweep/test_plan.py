@@ -144,7 +144,8 @@ def test_a_models_label_has_no_folders(verbs):
 @pytest.mark.parametrize(
     ("overrides", "recipe", "remedy"),
     [
-        (["recipe=paper", "remedy=best"], "paper", "hallucinate+vote"),
+        (["recipe=paper", "remedy=best"], "paper", "best"),
+        (["remedy=[hallucinate,vote]"], "compact", "hallucinate+vote"),
         (["recipe=paper", "recipe.steps=300"], "paper(steps=300)", "none"),
         (["experiment=short"], "paper(steps=300)", "oversample(oversample.power=1.0)"),
         (["recipe=borrowed"], "paper(steps=300)", "none"),
