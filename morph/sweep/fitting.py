@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -76,10 +77,10 @@ def fit(settings: Settings, dataset: Dataset, context_for: Callable[[bool], Run]
     with_them, without = _accuracy(model, dev), _accuracy(rival, dev)
     is_kept = with_them > without
     (rival_context.folder / runs.RESUME).unlink(missing_ok=True)
-    for logger in (rival_context if is_kept else context).loggers:
+    for logger in rival_context.loggers:
         logger.finalize("success")
     if not is_kept:
-        model, context = rival, rival_context
+        model, context = rival, replace(rival_context, loggers=context.loggers)  # Results go to the run's own logs.
     context.facts["trial"] = {"remedies": on_trial, "kept": is_kept, "dev_with": with_them, "dev_without": without}
     return model, context
 
