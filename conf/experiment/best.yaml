@@ -1,5 +1,5 @@
 # @package _global_
-# The best remedies, with every word tested once. docs/results.md has their score.
+# The best remedies, with every word tested once. docs/results.md has their score with extra verbs.
 hydra:
   sweeper:
     params:

@@ -1,4 +1,4 @@
-# For the best accuracy on paradigms, with remedy=vote. A language takes about half an hour of a core.
+# For the best accuracy on paradigms, with remedy=vote. A language takes 20 minutes of a core, or more.
 name: large
 layers: 3
 width: 192
