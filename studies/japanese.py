@@ -67,7 +67,7 @@ def fit() -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
-def overview(study: str, query: str = "condition == condition") -> pd.DataFrame:
+def overview(study: str, query: str = "") -> pd.DataFrame:
     """Each condition's accuracy, beside the figures of Type 4-2."""
     rare = select(study, "groups", "condition training_error_rate error_rate disparity_ratio", "group == '4-2'")
     return select(study, "accuracy", "condition errors accuracy", query).merge(rare)

@@ -19,7 +19,8 @@ def diagnosis(study: str) -> Diagnosis:
     return found
 
 
-def select(study: str, table: str, columns: str, query: str = "condition == condition") -> pd.DataFrame:
+def select(study: str, table: str, columns: str, query: str = "") -> pd.DataFrame:
     """The table's rows that match, with the named columns and their intervals."""
     names = [name + end for name in columns.split() for end in ("", "_low", "_high")]
-    return diagnosis(study).tables[table].query(query).filter(names)
+    rows = diagnosis(study).tables[table]
+    return (rows.query(query) if query else rows).filter(names)

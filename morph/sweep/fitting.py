@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,14 @@ import torch
 from morph import runs
 from morph.common.errors import MorphError
 from morph.data.dataset import Dataset
-from morph.data.examples import Example, RightForms
+from morph.data.examples import Example
 from morph.learners import remedies
 from morph.networks.devices import uses_bf16
 from morph.networks.vocabulary import Vocabulary
 from morph.sweep.plan import Job
 from morph.sweep.settings import Settings
 from morph.sweep.tracking import Tracker
-from morph.training.answers import best_forms
+from morph.training.answers import are_right
 from morph.training.context import Run
 from morph.training.recipe import sized
 
@@ -74,7 +75,7 @@ def fit(settings: Settings, dataset: Dataset, context_for: Callable[[bool], Run]
 
     rival_context = context_for(True)
     rival = train_with([name for name in chosen if name not in on_trial], rival_context)
-    with_them, without = _accuracy(model, dev), _accuracy(rival, dev)
+    with_them, without = fmean(are_right(model, dev)), fmean(are_right(rival, dev))
     is_kept = with_them > without
     (rival_context.folder / runs.RESUME).unlink(missing_ok=True)
     for logger in rival_context.loggers:
@@ -108,8 +109,3 @@ def _fit_learner(settings: Settings, train: list[Example], dev: list[Example], c
             raise MorphError(f"the learner wrote {name} in the run's folder; that name is morph's, so choose another")
     context.facts["training"] = context.facts.get("training", {}) | {"examples": len(train)}
     return model
-
-
-def _accuracy(model: Any, dev: list[Example]) -> float:
-    right_forms, answers = RightForms(dev), zip(dev, best_forms(model, dev), strict=True)
-    return sum(right_forms.accepts(example.lemma, example.tags, form) for example, form in answers) / len(dev)

@@ -48,12 +48,17 @@ def best_forms(model: Any, examples: Sequence[Example]) -> list[str]:
     return [ranked[0].form for ranked in ask(model, examples)]
 
 
+def are_right(model: Any, examples: Sequence[Example]) -> list[bool]:
+    """Whether each example's best form is one that `examples` list for its lemma and tags."""
+    right_forms = RightForms(examples)
+    answers = zip(examples, best_forms(model, examples), strict=True)
+    return [right_forms.accepts(example.lemma, example.tags, form) for example, form in answers]
+
+
 def fitted(model: Any, train: Sequence[Example]) -> list[bool]:
     """Whether the model gets each of its own training examples right. With `reproduces`, it need not decode them."""
     if not hasattr(model, "reproduces"):
-        right_forms = RightForms(train)
-        answers = zip(train, best_forms(model, train), strict=True)
-        return [right_forms.accepts(example.lemma, example.tags, form) for example, form in answers]
+        return are_right(model, train)
     # A model that gives dreamt has also fitted the row that lists dreamed.
     cells = {(e.lemma, e.tags) for e, is_given in zip(train, model.reproduces(train), strict=True) if is_given}
     return [(example.lemma, example.tags) in cells for example in train]
