@@ -1,4 +1,4 @@
-# For the best accuracy on paradigms, with remedy=vote. A language takes 20 minutes of a core, or more.
+# For the best accuracy on paradigms, with remedy=vote.
 name: large
 layers: 3
 width: 192
