@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -65,11 +65,13 @@ class RuleCounts:
         for bundle, ending, _, rule in uses:
             self._counts[bundle, ending][rule] += 1
 
-    def evidence(self, example: Example) -> Iterator[Counter[str]]:
+    def evidence(self, example: Example, without: Collection[RuleUse] = ()) -> Iterator[Counter[str]]:
         """For each ending that training shares, longest first: the forms that its rules give, with their counts."""
         bundle = features(example.tags)
         for ending, _ in _endings(example.lemma):
             if rules := self._counts.get((bundle, ending)):
+                if without:
+                    rules = rules - Counter(use.rule for use in without if use.ending == ending)
                 forms: Counter[str] = Counter()
                 for rule, count in rules.items():
                     if form := rule.apply(example.lemma):

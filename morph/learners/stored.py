@@ -4,6 +4,7 @@ A pickle, a command and a prompted model act on what the file names, so they are
 """
 
 import io
+import json
 import shlex
 import sys
 from collections.abc import Sequence
@@ -14,6 +15,7 @@ import torch
 
 from morph.common.errors import MorphError, describe
 from morph.learners import command, format1
+from morph.learners.cued_rules import CuedRules
 from morph.learners.rules import RuleModel
 from morph.learners.vote import VotingModel
 from morph.networks import checkpoint
@@ -47,7 +49,13 @@ def load_model(path: Path, device: torch.device, trust: bool = False) -> tuple[A
 def _state(model: Any, folder: Path) -> dict[str, Any]:
     # Exact types: a user's subclass has code of its own.
     if type(model) is VotingModel:
-        return {"kind": "vote", "model": _state(model.model, folder), "rows": model.rows, "weight": model.weight}
+        return {
+            "kind": "vote" if model.only_reranks else "cued vote",
+            "model": _state(model.model, folder),
+            "rows": model.rules.rows,
+            "cues": json.dumps(model.rules.weights, ensure_ascii=False),  # torch loads many small values slowly.
+            "weight": model.weight,
+        }
     if type(model) is RuleModel:
         return {"kind": "rules", "rows": model.rows, "calibration": list(model.calibration)}
     if type(model) is NetworkModel:
@@ -77,8 +85,10 @@ def _state(model: Any, folder: Path) -> dict[str, Any]:
 
 
 def _restore(state: dict[str, Any], folder: Path, device: torch.device, trust: bool) -> Any:
-    if state["kind"] == "vote":
-        return VotingModel(_restore(state["model"], folder, device, trust), state["rows"], state["weight"])
+    if state["kind"] in ("vote", "cued vote"):  # The first is what commits up to 4fa9e6e stored.
+        voter = _restore(state["model"], folder, device, trust)
+        rules = CuedRules(state["rows"], json.loads(state.get("cues", "{}")))
+        return VotingModel(voter, rules, state["weight"], only_reranks=state["kind"] == "vote")
     if state["kind"] == "rules":
         return RuleModel(state["rows"], Calibration(*state["calibration"]))
     if state["kind"] == "pickle":

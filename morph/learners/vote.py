@@ -6,15 +6,14 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from morph.data.examples import Example, Hypothesis
-from morph.learners.affixes import Row, RuleCounts, rule_uses
+from morph.learners.cued_rules import CuedRules
 from morph.training.answers import ask, score
 
 _CANDIDATES = 4
-_DISCOUNT = 0.5
 
 
 class Ballot(NamedTuple):
-    """The chances that each side gives. Only the model's forms stand: rules know nothing of changes inside a stem."""
+    """The chances that each side gives. The forms that stand are the model's and, at no chance from it, the rules' best."""
 
     model: dict[str, float]
     rules: dict[str, float]
@@ -29,12 +28,10 @@ class Ballot(NamedTuple):
 
 
 class VotingModel:
-    """`weight` is the rules' share of the vote."""
+    """`weight` is the rules' share of the vote. With `only_reranks`, they name a form only if the model gives just one."""
 
-    def __init__(self, model: Any, rows: list[Row], weight: float) -> None:
-        self.model, self.rows, self.weight = model, rows, weight
-        # A rule counts once for each character seen before an ending, so thirty compounds of one verb are one witness.
-        self._counts = RuleCounts(dict.fromkeys(rule_uses(rows)))
+    def __init__(self, model: Any, rules: CuedRules, weight: float, only_reranks: bool = False) -> None:
+        self.model, self.rules, self.weight, self.only_reranks = model, rules, weight, only_reranks
 
     def predict(self, examples: Sequence[Example], beam: int = 1) -> list[list[Hypothesis]]:
         return [ballot.mix(self.weight)[:beam] for ballot in self.ballots(examples, beam)]
@@ -42,8 +39,8 @@ class VotingModel:
     def ballots(self, examples: Sequence[Example], beam: int = 1) -> list[Ballot]:
         ballots = []
         for example, ranked in zip(examples, ask(self.model, examples, max(beam, _CANDIDATES)), strict=True):
-            own, rules = _chances(ranked), self._rule_chances(example)
-            if len(ranked) == 1 and rules:  # A model that offers no choice leaves it to the rules to name a rival.
+            own, rules = _chances(ranked), self.rules.chances(example)
+            if rules and (len(ranked) == 1 or not self.only_reranks):
                 own.setdefault(max(rules, key=rules.__getitem__), 0.0)
             ballots.append(Ballot(own, rules))
         return ballots
@@ -54,17 +51,6 @@ class VotingModel:
             chance = ballot.chance(example.form, self.weight, ballot.model.get(example.form, math.exp(own)))
             scores.append(math.log(chance) if chance else -math.inf)
         return scores
-
-    def _rule_chances(self, example: Example) -> dict[str, float]:
-        """Each longer ending's counts, smoothed with the chances from the shorter ones (Kneser and Ney 1995)."""
-        chances: dict[str, float] = {}
-        for counts in reversed(list(self._counts.evidence(example))):
-            discount, total = _DISCOUNT if chances else 0, counts.total()
-            chances = {
-                form: (max(counts[form] - discount, 0) + discount * len(counts) * chances.get(form, 0)) / total
-                for form in (*counts, *chances)
-            }
-        return chances
 
 
 def _chances(ranked: list[Hypothesis]) -> dict[str, float]:
