@@ -65,6 +65,11 @@ class RuleCounts:
         for bundle, ending, _, rule in uses:
             self._counts[bundle, ending][rule] += 1
 
+    def keep_commonest(self, most: int) -> None:
+        for key, rules in self._counts.items():
+            if len(rules) > most:
+                self._counts[key] = Counter(dict(rules.most_common(most)))
+
     def evidence(self, example: Example, without: Collection[RuleUse] = ()) -> Iterator[Counter[str]]:
         """For each ending that training shares, longest first: the forms that its rules give, with their counts."""
         bundle = features(example.tags)

@@ -1,9 +1,9 @@
 """The rules' side of the vote: affix changes smoothed over endings, then reweighted by the cues of the whole lemma."""
 
+import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +11,13 @@ from scipy import optimize, sparse, special
 
 from morph.data.examples import Example
 from morph.data.tags import features
-from morph.learners.affixes import Row, Rule, RuleCounts, RuleUse, rule_uses
+from morph.learners.affixes import Row, Rule, RuleCounts, rule_uses
 from morph.learners.cues import Lexicon
 
 _DISCOUNT = 0.5
 _PRIOR_VARIANCE = 1.0
+_MOST_RIVALS = 8  # Cues reweigh only this many of a word's likeliest forms.
+_MOST_RULES = 32  # Of an ending, while fitting. Trying every prefix on every word would take quadratic time.
 _LEAST_CHANCE = 1e-3  # A less likely rival teaches nothing.
 _LEAST_WEIGHT = 1e-2  # A smaller one is not worth storing.
 
@@ -32,53 +34,56 @@ class Choice(NamedTuple):
 class CuedRules:
     def __init__(self, rows: list[Row], weights: Weights) -> None:
         self.rows, self.weights = rows, weights
-        self._uses = Counter(rule_uses(rows))
         # A rule counts once for each character seen before an ending, so thirty compounds of one verb are one witness.
-        self._counts = RuleCounts(self._uses.keys())
+        self._counts = RuleCounts(dict.fromkeys(rule_uses(rows)))
+        self._lexicon = Lexicon(lemma for lemma, _, _ in rows)
 
     @classmethod
     def fit(cls, rows: list[Row]) -> "CuedRules":
-        rules = cls(rows, {})
-        rules.weights = _likeliest_weights(list(rules._choices()), rules._lexicon)
-        return rules
+        return cls(rows, _likeliest_weights(list(_choices(rows)), Lexicon(lemma for lemma, _, _ in rows)))
 
     def chances(self, example: Example) -> dict[str, float]:
-        chances = self._smoothed(example)
+        chances = _smoothed(self._counts.evidence(example))
         if len(chances) < 2 or not self.weights:
             return chances
-        cues, scores = self._lexicon.cues(example.lemma), []
-        for form, chance in chances.items():
+        rivals, cues, scores = _rivals(chances), self._lexicon.cues(example.lemma), []
+        for form, chance in rivals.items():
             weights = self.weights.get(_change(example, form), {})
             scores.append(math.log(chance) + sum(value * weights.get(cue, 0) for cue, value in cues.items()))
-        return dict(zip(chances, special.softmax(scores).tolist(), strict=True))
+        reweighed = special.softmax(scores) * sum(rivals.values())
+        return chances | dict(zip(rivals, reweighed.tolist(), strict=True))
 
-    @cached_property
-    def _lexicon(self) -> Lexicon:
-        return Lexicon(lemma for lemma, _, _ in self.rows)
 
-    def _smoothed(self, example: Example, without: Collection[RuleUse] = ()) -> dict[str, float]:
-        """Each longer ending's counts, smoothed with the chances from the shorter ones (Kneser and Ney 1995)."""
-        chances: dict[str, float] = {}
-        for counts in reversed(list(self._counts.evidence(example, without))):
-            discount, total = _DISCOUNT if chances else 0, counts.total()
-            chances = {
-                form: (max(counts[form] - discount, 0) + discount * len(counts) * chances.get(form, 0)) / total
-                for form in (*counts, *chances)
-            }
-        return chances
+def _smoothed(evidence: Iterable[Counter[str]]) -> dict[str, float]:
+    """Each longer ending's counts, smoothed with the chances from the shorter ones (Kneser and Ney 1995)."""
+    chances: dict[str, float] = {}
+    for counts in reversed(list(evidence)):
+        discount, total = _DISCOUNT if chances else 0, counts.total()
+        chances = {
+            form: (max(counts[form] - discount, 0) + discount * len(counts) * chances.get(form, 0)) / total
+            for form in (*counts, *chances)
+        }
+    return chances
 
-    def _choices(self) -> Iterator[Choice]:
-        cells = defaultdict(list)  # A word's other right forms are left out with it.
-        for row in self.rows:
-            lemma, _, tags = row
-            cells[lemma, tags].append(row)
-        for (lemma, tags), rows in cells.items():
-            only_here = [use for use, count in Counter(rule_uses(rows)).items() if count == self._uses[use]]
-            chances = self._smoothed(Example(lemma, tags=tags), only_here)
-            for _, own, _ in rows:
-                likely = {form: chance for form, chance in chances.items() if chance >= _LEAST_CHANCE or form == own}
-                if own in likely and len(likely) > 1:
-                    yield Choice(Example(lemma, own, tags), likely)
+
+def _rivals(chances: dict[str, float]) -> dict[str, float]:
+    return {form: chances[form] for form in heapq.nlargest(_MOST_RIVALS, chances, key=chances.__getitem__)}
+
+
+def _choices(rows: list[Row]) -> Iterator[Choice]:
+    uses = Counter(rule_uses(rows))
+    counts = RuleCounts(uses.keys())
+    counts.keep_commonest(_MOST_RULES)
+    cells = defaultdict(list)  # A word's other right forms are left out with it.
+    for lemma, form, tags in rows:
+        cells[lemma, tags].append((lemma, form, tags))
+    for (lemma, tags), own_rows in cells.items():
+        only_here = [use for use, count in Counter(rule_uses(own_rows)).items() if count == uses[use]]
+        rivals = _rivals(_smoothed(counts.evidence(Example(lemma, tags=tags), without=only_here)))
+        for _, own, _ in own_rows:
+            likely = {form: chance for form, chance in rivals.items() if chance >= _LEAST_CHANCE or form == own}
+            if own in likely and len(likely) > 1:
+                yield Choice(Example(lemma, own, tags), likely)
 
 
 def _change(example: Example, form: str) -> str:

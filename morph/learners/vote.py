@@ -13,7 +13,7 @@ _CANDIDATES = 4
 
 
 class Ballot(NamedTuple):
-    """The chances that each side gives. The forms that stand are the model's and, at no chance from it, the rules' best."""
+    """The chances that each side gives. The forms in `model` stand; the rules' best is among them, if only at 0."""
 
     model: dict[str, float]
     rules: dict[str, float]
@@ -28,7 +28,7 @@ class Ballot(NamedTuple):
 
 
 class VotingModel:
-    """`weight` is the rules' share of the vote. With `only_reranks`, they name a form only if the model gives just one."""
+    """`weight` is the rules' share. With `only_reranks`, they name a form only if the model gives just one."""
 
     def __init__(self, model: Any, rules: CuedRules, weight: float, only_reranks: bool = False) -> None:
         self.model, self.rules, self.weight, self.only_reranks = model, rules, weight, only_reranks

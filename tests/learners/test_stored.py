@@ -8,6 +8,7 @@ import torch
 import morph
 from morph import Example, Inflector, MorphError, runs
 from morph.learners.affixes import rows_of
+from morph.learners.cued_rules import CuedRules
 from morph.learners.rules import RuleModel
 from morph.learners.stored import load_model, save_model
 from morph.learners.vote import VotingModel
@@ -26,7 +27,9 @@ RELEASED = json.loads(FORMAT_1.with_suffix(".json").read_text())
 def test_every_kind_of_model_is_restored(copies, tmp_path):
     shape = {"copies": copies, "layers": 1, "width": 8, "feedforward": 8, "heads": 2}
     network, rows = NetworkModel(Vocabulary.of(EXAMPLES), shape, 1, Calibration(0.7, 0.1, 2)), rows_of(EXAMPLES)
-    for saved in (network, RuleModel(rows, Calibration(2.0)), VotingModel(network, rows, 0.5)):
+    rules = CuedRules([*rows, ("db", "dba", "_")], {"|||b|c": {"any": 2.0}})
+    votes = [VotingModel(network, rules, 0.5, only_reranks) for only_reranks in (False, True)]
+    for saved in (network, RuleModel(rows, Calibration(2.0)), *votes):
         save_model(tmp_path / "model.pt", saved, ["N"])
         loaded, bundles = load_model(tmp_path / "model.pt", CPU)
         assert (loaded.predict(EXAMPLES, 2), bundles) == (saved.predict(EXAMPLES, 2), ["N"])
@@ -38,7 +41,7 @@ def test_a_file_runs_no_code_without_trust(tmp_path):
             return os.mkdir, (str(tmp_path / "sprung"),)
 
     torch.save({"format": 1, "model": Trap()}, tmp_path / "bare.pt")
-    save_model(tmp_path / "own.pt", VotingModel(Trap(), [], 0.5), [])
+    save_model(tmp_path / "own.pt", VotingModel(Trap(), CuedRules([], {}), 0.5), [])
     for name, message in (("bare.pt", "more than weights"), ("own.pt", "pass --trust")):
         with pytest.raises(MorphError, match=message):
             load_model(tmp_path / name, CPU)
