@@ -10,7 +10,7 @@ steps: null
 learning_rate: 0.007
 optimizer: muon
 beta2: 0.98
-weight_decay: 0.0
+weight_decay: null
 warmup_steps: 80
 schedule: linear
 label_smoothing: 0.1
@@ -25,6 +25,7 @@ one_cell: # One tag bundle, as in the Japanese past tense.
   feedforward: 128
   heads: 2
   dropout: 0.0
+  weight_decay: 0.0
   epochs: 34
   hard_pairs: 18 # With more words to learn by heart than this, the epochs grow.
   fewest_steps: 1000
@@ -36,6 +37,7 @@ paradigm: # Several tag bundles.
   feedforward: 384
   heads: 4
   dropout: 0.1
+  weight_decay: 0.1 # Without it, lemmas longer than most lose characters.
   epochs: 40
   hard_pairs: null
   fewest_steps: 1000

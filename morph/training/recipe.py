@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from morph.common.errors import MorphError
 from morph.data.examples import Example
@@ -23,6 +23,7 @@ class Size(Section):
     feedforward: PositiveInt
     heads: PositiveInt
     dropout: Rate
+    weight_decay: NonNegativeFloat | None = None
     epochs: PositiveFloat
     hard_pairs: PositiveInt | None  # With more than these, the epochs grow.
     fewest_steps: PositiveInt
@@ -41,7 +42,7 @@ class Recipe(Section):
     learning_rate: PositiveFloat
     optimizer: Literal["adamw", "muon"]
     beta2: Rate
-    weight_decay: Annotated[float, Field(ge=0)]
+    weight_decay: NonNegativeFloat | None
     warmup_steps: NonNegativeInt
     schedule: Literal["linear", "inverse_sqrt"]
     label_smoothing: Rate
@@ -91,7 +92,7 @@ def sized(recipe: Recipe, train: Sequence[Example]) -> SizedRecipe:
     values = recipe.model_dump(exclude_none=True)
     size = recipe.paradigm if len({example.tags for example in train}) > 1 else recipe.one_cell
     if size:
-        values = size.model_dump() | {"steps": _steps(size, train, recipe.batch_size)} | values
+        values = size.model_dump(exclude_none=True) | {"steps": _steps(size, train, recipe.batch_size)} | values
     if missing := [name for name in SizedRecipe._fields if name not in values]:
         raise MorphError(f"recipe.{missing[0]} needs a value")
     if values["width"] % 2 or values["width"] % values["heads"]:

@@ -203,4 +203,9 @@ def test_help_lists_the_choices():
 
 def test_the_default_runs_hash_is_stable():
     """If this fails, every user's finished runs would be trained again. Raise a version only when results change."""
-    assert plan().jobs[0].folder.path.name == "pgt-full-seed0-3a3c8300ba"
+    assert name() == "pgt-full-seed0-eb08c7f117"
+
+
+def test_the_changelogs_overrides_resume_a_study_of_commit_4fa9e6e():
+    overrides = ("recipe.weight_decay=0", "recipe.one_cell.weight_decay=null", "recipe.paradigm.weight_decay=null")
+    assert name(*overrides) == "pgt-full-seed0-3a3c8300ba"

@@ -19,7 +19,13 @@ def test_the_compact_recipe_grows_with_the_data():
     recipe = plan().jobs[0].settings.recipe
     small, large = sized(recipe, FEW_VERBS), sized(recipe, VERBS)
     assert small.steps < large.steps
-    assert small.width < sized(recipe, [verb._replace(tags=verb.lemma[-1]) for verb in VERBS]).width
+    paradigm = sized(recipe, [verb._replace(tags=verb.lemma[-1]) for verb in VERBS])
+    assert small.width < paradigm.width and small.weight_decay < paradigm.weight_decay
+
+
+def test_a_users_weight_decay_beats_that_of_the_size():
+    recipe = plan("recipe.weight_decay=0").jobs[0].settings.recipe
+    assert sized(recipe, [verb._replace(tags=verb.lemma[-1]) for verb in VERBS]).weight_decay == 0
 
 
 def test_the_default_run_learns(tmp_path):
