@@ -1,6 +1,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 import torch
@@ -92,3 +94,8 @@ def test_a_model_with_a_zeroed_block_is_refused(tmp_path):
     (run / runs.MODEL).write_bytes(content)
     with pytest.raises(MorphError, match="damaged"):
         Inflector(run)
+
+
+def test_opening_a_model_does_not_wait_for_scipy():
+    code = "import sys, morph.learners.stored; print('scipy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

@@ -6,6 +6,7 @@ import pytest
 
 from morph.data.examples import Example, Hypothesis
 from morph.learners.affixes import RuleCounts, rule_uses
+from morph.learners.cue_fitting import fit_cued_rules
 from morph.learners.cued_rules import CuedRules
 from morph.learners.cues import Lexicon
 from morph.learners.remedies.vote import Remedy, chosen_weight
@@ -66,7 +67,7 @@ def test_the_rules_name_a_form_that_the_model_does_not_offer():
 def test_the_start_of_a_word_can_decide_where_its_ending_cannot():
     rows = [(f"{stem}a", stem + ("en" if stem[0] in "bd" else "on"), "_") for stem in STEMS[1:]]
     assert likeliest(CuedRules(rows, {}), "bala") == "balon"
-    assert likeliest(CuedRules.fit(rows), "bala") == "balen"
+    assert likeliest(fit_cued_rules(rows), "bala") == "balen"
 
 
 def test_relatives_can_decide_where_a_words_own_letters_cannot():
@@ -75,7 +76,7 @@ def test_relatives_can_decide_where_a_words_own_letters_cannot():
     verbs = [(f"{stem}a", stem + ("itta" if link else "ta"), "_") for stem, link in zip(STEMS, links, strict=True)]
     held_out = verbs[::7]
     known = [("komu", "konda", "_"), *rows, *(row for row in verbs if row not in held_out)]
-    rules, plain = CuedRules.fit(known), CuedRules(known, {})
+    rules, plain = fit_cued_rules(known), CuedRules(known, {})
     assert all(likeliest(rules, lemma) == form for lemma, form, _ in held_out)
     assert not all(likeliest(plain, lemma) == form for lemma, form, _ in held_out)
 
@@ -117,7 +118,7 @@ def test_fitting_tries_only_the_commonest_of_many_prefixes():
 
 @pytest.mark.parametrize("rows", [[], SIMPLE, [("a", "b", "_")], [("ab", "abs", "_"), ("ab", "abn", "_")]])
 def test_words_that_never_disagree_with_others_teach_no_cue(rows):
-    assert CuedRules.fit(rows).weights == {}
+    assert fit_cued_rules(rows).weights == {}
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from pydantic import Field
 from morph.data.examples import Example, RightForms
 from morph.learners.affixes import rows_of
 from morph.learners.remedies import BaseRemedy
+from morph.learners.vote import VotingModel
 
 
 class Remedy(BaseRemedy):
@@ -18,10 +19,9 @@ class Remedy(BaseRemedy):
 
     def wrap(self, model: Any, train: list[Example], dev: list[Example]) -> Any:
         # Imported here, so that a sweep can check its jobs without waiting for SciPy.
-        from morph.learners.cued_rules import CuedRules
-        from morph.learners.vote import VotingModel
+        from morph.learners.cue_fitting import fit_cued_rules
 
-        voting, right_forms = VotingModel(model, CuedRules.fit(rows_of(train)), 0.0), RightForms(dev)
+        voting, right_forms = VotingModel(model, fit_cued_rules(rows_of(train)), 0.0), RightForms(dev)
         ballots = list(zip(dev, voting.ballots(dev), strict=True))
 
         def right_on_dev(weight: float) -> np.ndarray:
