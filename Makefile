@@ -67,9 +67,8 @@ results: $(READY) $(PEER)/.installed multirun/english.tsv multirun/german.tsv mu
 	$(TRAIN) study=corpus experiment=scripts
 	$(TRAIN) study=corpus model=lst seed=0,1,2
 	$(TRAIN) study=plain data=table data.path=multirun/english.tsv,multirun/german.tsv model=pgt,lst
-	$(TRAIN) study=paradigms $(call ON_LANGUAGES,bel deu eng fin heb jap nav sqi tur)
+	$(TRAIN) study=paradigms $(call ON_LANGUAGES,bel deu eng fin heb jap nav sqi tur) remedy=none,best
 	$(TRAIN) study=paradigms $(call ON_LANGUAGES,heb nav) recipe=large remedy=vote
-	$(TRAIN) study=paradigms $(call ON_LANGUAGES,heb) remedy=best
 	$(RUN) -m morph.score --manifest multirun/task2022.tsv --groups pattern --out multirun/task2022
 	$(RUN) -m studies.results
 

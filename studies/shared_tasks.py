@@ -42,7 +42,9 @@ def paradigm_runs() -> pd.DataFrame:
 
 
 def paradigms() -> pd.DataFrame:
-    table = paradigm_runs().query("remedy == 'none'").drop(columns=["recipe", "remedy"]).set_index("data")
+    compact = paradigm_runs().query("recipe == 'compact'").set_index("data")
+    table = compact.query("remedy == 'none'").drop(columns=["recipe", "remedy"])
+    table["remedied_accuracy"] = compact.query("remedy == 'best'").accuracy
     table.loc["mean"] = table.mean()
     return table.reset_index()
 
@@ -50,5 +52,5 @@ def paradigms() -> pd.DataFrame:
 TABLES: dict[str, Callable[[], pd.DataFrame]] = {
     "task2022": regrouped,
     "paradigms": paradigms,
-    "beyond-default": lambda: paradigm_runs().query("remedy != 'none'").drop(columns="baseline_accuracy"),
+    "large": lambda: paradigm_runs().query("recipe == 'large'").drop(columns="baseline_accuracy"),
 }
