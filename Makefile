@@ -5,6 +5,7 @@ TRAIN := $(RUN) -m morph.train -m
 READY := $(VENV)/.installed
 PEER := benchmarks/.peer
 EDICT ?= /usr/share/edict/edict
+UNIDIC ?= /usr/share/mecab/dic/unidic/lex_3_1.csv
 
 DEFAULT_SWEEP := seed=0,1,2,3,4 ablation=full,minus_4_2
 ARGS ?=
@@ -27,7 +28,7 @@ ON_LANGUAGES = data=sigmorphon data.path=$(subst " ","$(COMMA)",$(call FILES,TAS
 EXPERIMENTS := controls doses placebo scripts remedies best
 
 .DELETE_ON_ERROR:
-.PHONY: help install study replicate $(EXPERIMENTS) gpu slurm slurm-paper results report sync dashboard corpus benchmark benchmark-scaling test test-slow
+.PHONY: help install study replicate $(EXPERIMENTS) gpu slurm slurm-paper results report sync dashboard corpus extra-verbs benchmark benchmark-scaling test test-slow
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z$$].*## / {sub(/\$$\(EXPERIMENTS\)/, "$(EXPERIMENTS)"); printf "make %-12s %s\n", $$1, $$2}' Makefile
@@ -63,7 +64,7 @@ results: $(READY) $(PEER)/.installed multirun/english.tsv multirun/german.tsv mu
 	$(TRAIN) study=papers $(ON_PAPERS) model=lst,lstm,rules $(TEN_SEEDS)
 	PATH="$(abspath $(PEER))/bin:$$PATH" $(TRAIN) study=papers $(ON_PAPERS) model=yoyodyne $(TEN_SEEDS) --config-dir studies/yoyodyne
 	$(TRAIN) study=causes $(ON_PAPERS) ablation=cross ablation.fewer=others,target,lookalikes,both $(TEN_SEEDS)
-	$(TRAIN) study=best $(ON_PAPERS) experiment=best data.extra=embedded
+	$(TRAIN) study=best $(ON_PAPERS) experiment=best data.extra=morph/languages/japanese/corpus/verbs.tsv,embedded
 	$(TRAIN) study=corpus experiment=scripts
 	$(TRAIN) study=corpus model=lst seed=0,1,2
 	$(TRAIN) study=plain data=table data.path=multirun/english.tsv,multirun/german.tsv model=pgt,lst
@@ -92,6 +93,9 @@ dashboard: $(READY) ## Save a W&B workspace for ENTITY
 
 corpus: $(READY) ## Rebuild the embedded verbs from EDICT (Debian's package edict)
 	$(RUN) -m morph.languages.japanese.build_corpus $(EDICT) morph/languages/japanese/corpus/verbs.tsv
+
+extra-verbs: $(READY) ## Rebuild the embedded verbs that are only trained on, from UniDic (Debian's package unidic-mecab)
+	$(RUN) -m morph.languages.japanese.build_extra_verbs $(UNIDIC) morph/languages/japanese/corpus/extra_verbs.tsv
 
 # yoyodyne lists torchvision and torchaudio without using them, so its real needs are named apart.
 $(PEER)/.installed: benchmarks/peer-requirements.txt constraints.txt

@@ -9,13 +9,14 @@ def with_extra(main: Corpus, source: Corpus, name: str) -> Corpus:
     """Add the rows of `source` to train on, less every lemma of the main data, so that no tested word is among them."""
     # Lemmas that share a spelling are one word to some scripts.
     taken = {word for e in (*main.examples, *main.covered) for word in (e.lemma, e.spelling) if word}
-    new = [example for example in source.examples if example.lemma not in taken and example.spelling not in taken]
+    offered = [*source.examples, *source.extra_train]
+    new = [example for example in offered if example.lemma not in taken and example.spelling not in taken]
     if not new:
         raise MorphError(f"data.extra={name} adds nothing: the main data has every one of its lemmas")
     extra = [example._replace(split="train") for example in _tagged_alike(new, main.examples, name)]
     note = (
         f"extra training rows from {name}: {len(extra):,}, "
-        f"after leaving out {len(source.examples) - len(extra):,} whose lemmas the main data has"
+        f"after leaving out {len(offered) - len(extra):,} whose lemmas the main data has"
     )
     return main._replace(extra_train=extra, notes=[*main.notes, *source.notes, note])
 

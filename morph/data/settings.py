@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from morph.data.cells import clean
 from morph.data.options import ReadOptions
 
-EMBEDDED = "embedded"  # As `data.extra`: the words that the loader has when it is given no path.
+EMBEDDED = "embedded"  # As `data.extra`: all the words that the loader has when it is given no path.
 
 
 def _text(value: object) -> object:

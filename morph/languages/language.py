@@ -43,9 +43,9 @@ class Language:
         """Plain words for those of the examples' groups that are the language's own."""
         return {}
 
-    def credit(self, labels: Mapping[str, str]) -> Credit | None:
-        """The credit that is due for the data of a condition with these labels."""
-        return None
+    def credits(self, labels: Mapping[str, str]) -> list[Credit]:
+        """What is due for the data of a condition with these labels."""
+        return []
 
     def classify(self, lemma: str, source_lemma: str, source_gold: str, prediction: str) -> dict[str, str]:
         """A wrong prediction's class in each taxonomy. The source words are those before any change of script."""

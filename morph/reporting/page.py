@@ -56,7 +56,7 @@ def page(
         tables=[(table, _table_data(table, models), _downloads(table, *sources[table.name])) for table in tables],
         figures=[(figure, sorted({view_names[name] for name in figure.conditions})) for figure in figures],
         terms=glossary.terms_in(_wording(diagnosis, tables)),
-        credits=dict.fromkeys(filter(None, (c.lexicon.language.credit(c.labels) for c in conditions))),
+        credits=dict.fromkeys(credit for c in conditions for credit in c.lexicon.language.credits(c.labels)),
     )
     return environment.get_template("page.html").render(title=title(views), font=embedded_font(body), body=body)
 

@@ -3,6 +3,7 @@ import pytest
 from morph.common.errors import MorphError
 from morph.data.examples import Corpus, Example
 from morph.data.extra import with_extra
+from morph.languages.japanese.verbs import EXTRA_VERBS
 from tests.helpers import VERBS, dataset, plan, write_rows
 
 
@@ -12,7 +13,8 @@ def test_embedded_verbs_are_trained_on_are_ablated_and_move_no_item(verbs):
     assert more.examples == plain.examples and more.part("dev") == plain.part("dev")
     for field in ("lemma", "spelling"):
         assert not {getattr(e, field) for e in more.extra_train} & {getattr(e, field) for e in more.examples}
-    assert 0.9 * len(VERBS) < len(more.written) <= len(VERBS)
+    offered = len(VERBS) + len(EXTRA_VERBS.read_text().splitlines()[1:])
+    assert 0.95 * offered < len(more.written) <= offered
     kept = [example for example in more.extra_train if example.group != "4-1"]
     assert len(kept) < len(more.extra_train) and more.part("train") == plain.part("train") + kept
     assert len(more.item_rows(set())) == len(more.written)
@@ -42,3 +44,8 @@ def test_extra_rows_take_the_main_datas_tags_and_spare_its_covered_lemmas(main, 
 def test_untagged_rows_cannot_join_a_paradigm():
     with pytest.raises(MorphError, match="several tag bundles"):
         with_extra(corpus(("a", "N;PL"), ("a", "N;DU")), corpus(("b", "_")), "more")
+
+
+def test_a_sources_own_extra_rows_lose_the_main_datas_lemmas_too():
+    source = corpus(("b", "_"))._replace(extra_train=corpus(("a", "_"), ("c", "_")).examples)
+    assert [example.lemma for example in with_extra(corpus(("a", "_")), source, "more").extra_train] == ["b", "c"]

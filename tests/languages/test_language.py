@@ -34,9 +34,10 @@ def test_a_users_own_group_is_not_described_as_a_verb_type():
 
 
 def test_credit_is_due_only_for_the_embedded_verbs():
-    credit = language_of(JAPANESE).credit
-    assert "CC BY-SA 4.0" in credit({"data": "japanese"}).text
-    assert credit({"data": "mine.tsv", "extra": "embedded"}) and not credit({"data": "mine.tsv"})
+    credits = language_of(JAPANESE).credits
+    edict, unidic = credits({"data": "mine.tsv", "extra": "embedded"})
+    assert "CC BY-SA 4.0" in edict.text and "UniDic" in unidic.text
+    assert credits({"data": "japanese"}) == [edict] and not credits({"data": "mine.tsv"})
 
 
 def test_a_release_is_known_by_its_first_line():

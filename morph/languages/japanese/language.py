@@ -10,6 +10,10 @@ from morph.languages.japanese.scripts import kanji, romaji
 from morph.languages.language import Credit, Language
 
 RELEASE = Path(__file__).parent / "corpus" / "release.json"  # Of the dictionary behind the embedded verbs.
+_UNIDIC = Credit(
+    "Extra training verbs come from UniDic 3.1.1, © The UniDic Consortium, and are used under the BSD licence.",
+    "https://unidic.ninjal.ac.jp/",
+)
 _VERB_TYPES = {
     "1": "godan verbs, such as かく → かいた",
     "2": "ichidan verbs, such as たべる → たべた",
@@ -41,15 +45,16 @@ class Japanese(Language):
         foreign = {example.group for example in examples if example.group != verb_types.label(example)}
         return {group: _VERB_TYPES[group] for group in sorted({example.group for example in examples} - foreign)}
 
-    def credit(self, labels: Mapping[str, str]) -> Credit | None:
-        if labels.get("data") != "japanese" and labels.get("extra") != "embedded":
-            return None
-        return Credit(
+    def credits(self, labels: Mapping[str, str]) -> list[Credit]:
+        edict = Credit(
             f"The verbs come from JMdict/EDICT (release of {json.loads(RELEASE.read_bytes())['date']}), the property "
             "of the Electronic Dictionary Research and Development Group, and are used under the Group's licence, "
             "CC BY-SA 4.0.",
             "https://www.edrdg.org/edrdg/licence.html",
         )
+        if labels.get("extra") == "embedded":
+            return [edict, _UNIDIC]
+        return [edict] if labels.get("data") == "japanese" else []
 
     def classify(self, lemma: str, source_lemma: str, source_gold: str, prediction: str) -> dict[str, str]:
         return error_classes.classify(lemma, source_lemma, source_gold, prediction)
