@@ -27,14 +27,17 @@ _RESULTS = (runs.MODEL, runs.ITEMS, runs.PREDICTIONS, runs.CURVES, runs.SUBMISSI
 _RIVAL = "rival"  # In the run's folder, for the training that leaves out the remedies on trial.
 
 
-def make_context(job: Job, dataset: Dataset, device: torch.device, tracker: Tracker, is_rival: bool = False) -> Run:
+def make_context(
+    job: Job, dataset: Dataset, device: torch.device, tracker: Tracker, turn: int = 0, turns: int = 1
+) -> Run:
+    """A run with a remedy on trial trains in two `turns`, and turn 1 is the rival's."""
     settings, unablated = job.settings, dataset.part("train", ablate=False)
     recipe = sized(settings.recipe, unablated)
-    folder = job.folder.path / _RIVAL if is_rival else job.folder.path
+    folder = job.folder.path / _RIVAL if turn else job.folder.path
 
-    def track(step: int, metrics: Mapping[str, float]) -> None:
-        job.folder.set_status(step=min(step, recipe.steps), steps=recipe.steps)
-        tracker.log({**metrics, "step": step + recipe.steps if is_rival else step})  # One curve after the other.
+    def track(step: int, steps: int, metrics: Mapping[str, float]) -> None:
+        job.folder.set_status(step=turn * steps + min(step, steps), steps=turns * steps)
+        tracker.log({**metrics, "step": turn * steps + step})  # One curve after the other.
 
     return Run(
         seed=settings.seed,
@@ -52,7 +55,7 @@ def make_context(job: Job, dataset: Dataset, device: torch.device, tracker: Trac
     )
 
 
-def fit(settings: Settings, dataset: Dataset, context_for: Callable[[bool], Run]) -> tuple[Any, Run]:
+def fit(settings: Settings, dataset: Dataset, context_for: Callable[[int, int], Run]) -> tuple[Any, Run]:
     """The model, and the context that it was trained in.
 
     If a remedy is `on_trial`, a rival is trained without its examples, and is kept unless it does worse on dev.
@@ -67,13 +70,14 @@ def fit(settings: Settings, dataset: Dataset, context_for: Callable[[bool], Run]
             model = remedy.wrap(model, train, dev)
         return model
 
-    context = context_for(False)
-    model = train_with(list(chosen), context)
     on_trial = [name for name, remedy in chosen.items() if remedy.on_trial and added[name]]
-    if not on_trial or not getattr(settings.build_learner(), "uses_added_examples", True):
+    turns = 2 if on_trial and getattr(settings.build_learner(), "uses_added_examples", True) else 1
+    context = context_for(0, turns)
+    model = train_with(list(chosen), context)
+    if turns == 1:
         return model, context
 
-    rival_context = context_for(True)
+    rival_context = context_for(1, turns)
     rival = train_with([name for name in chosen if name not in on_trial], rival_context)
     with_them, without = fmean(are_right(model, dev)), fmean(are_right(rival, dev))
     is_kept = with_them > without

@@ -29,7 +29,7 @@ class Run:
     trainer: Mapping[str, Any] = field(default_factory=dict)
     callbacks: Sequence[Any] = ()
     loggers: Sequence[Any] = ()  # Lightning's; W&B is reached through `track`.
-    track: Callable[[int, Mapping[str, float]], None] = lambda step, metrics: None
+    track: Callable[[int, int, Mapping[str, float]], None] = lambda step, steps, metrics: None
 
     # What a learner hands back beside its model, for the run's folder.
     notes: list[str] = field(default_factory=list)
@@ -38,7 +38,7 @@ class Run:
 
     def log(self, step: int, metrics: Mapping[str, float]) -> None:
         """Send figures to W&B and any other logger, as in `run.log(100, {"train/loss": 0.7})`."""
-        self.track(step, metrics)
+        self.track(step, self.recipe.steps, metrics)
         for logger in self.loggers:
             logger.log_metrics(dict(metrics), step)
 

@@ -119,7 +119,8 @@ class RunLogger(Logger):
         self._run = run
 
     def log_metrics(self, metrics: Mapping[str, float], step: int | None = None) -> None:
-        self._run.track(int(step or 0), {name: value for name, value in metrics.items() if name != "epoch"})
+        figures = {name: value for name, value in metrics.items() if name != "epoch"}
+        self._run.track(int(step or 0), self._run.recipe.steps, figures)
 
     def log_hyperparams(self, *arguments: Any, **options: Any) -> None:
         """The tracker has the run's settings already."""

@@ -13,7 +13,7 @@ CPU = torch.device("cpu")
 def ingredients(job, device=CPU, track=lambda step, metrics: None):
     """What a learner's `fit` takes."""
     dataset = prepare(load(job.settings.data), job.settings)
-    run = replace(make_context(job, dataset, device, tracker=None), track=track)
+    run = replace(make_context(job, dataset, device, tracker=None), track=lambda step, _, logs: track(step, logs))
     return dataset.part("train"), dataset.part("dev"), run
 
 

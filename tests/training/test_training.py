@@ -1,6 +1,7 @@
 import errno
 import math
 import os
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,10 @@ from morph.data.examples import Example, RightForms
 from morph.data.patterns import change
 from morph.languages.japanese.verb_types import label
 from morph.learners import remedies
+from morph.learners.transformer import TransformerLearner
 from morph.networks import devices
 from morph.sweep.devices import claim
+from morph.sweep.tracking import Tracker
 from morph.sweep.worker import attempt
 from morph.training.answers import fitted
 from morph.training.metrics import InflectionMetrics
@@ -176,6 +179,26 @@ def test_the_rival_of_a_remedy_on_trial_is_the_plain_run(job):
     for name in (runs.PREDICTIONS, runs.CURVES):
         assert (on_trial.folder.path / name).read_bytes() == (winner.folder.path / name).read_bytes()
     assert not list(on_trial.folder.path.rglob(runs.RESUME))
+
+
+class LongerThanItsRecipe(TransformerLearner):
+    def fit(self, train, dev, run):
+        return super().fit(train, dev, replace(run, recipe=run.recipe._replace(steps=2 * run.recipe.steps)))
+
+
+def test_progress_and_curves_go_on_through_a_trial_at_the_learners_own_steps(job, monkeypatch):
+    made = job(f"model._target_={__name__}.LongerThanItsRecipe", "remedy=best", steps=6)
+    steps, shares = [], []
+
+    def log(tracker, metrics):
+        if "step" in metrics:
+            steps.append(metrics["step"])
+            shares.append(made.folder.status()["step"] / made.folder.status()["steps"])
+
+    monkeypatch.setattr(Tracker, "log", log)
+    attempt(made)
+    assert steps == sorted(steps) and {12, 24} <= set(steps)
+    assert shares == [step / 24 for step in steps]
 
 
 def test_remedies_combine_and_curves_count_only_real_words(job):
