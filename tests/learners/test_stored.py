@@ -70,8 +70,9 @@ def test_a_format_1_model_predicts_as_it_did(name):
     assert inflector.inflect(stored.lemma, stored.tags) == stored.prediction.tolist()
 
 
-def test_a_format_2_study_opens_whole_and_predicts_as_it_did():
-    folder = FORMAT_1.with_name("format2")
+@pytest.mark.parametrize("study", ["format2", "format2-cues"])
+def test_a_format_2_study_opens_whole_and_predicts_as_it_did(study):
+    folder = FORMAT_1.with_name(study)
     released = json.loads(folder.with_suffix(".json").read_text())
     diagnosis = morph.diagnose(morph.load_study(folder))
     assert sorted(diagnosis.tables["accuracy"].accuracy) == pytest.approx(released["accuracy"], abs=1e-6)
