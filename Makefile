@@ -116,5 +116,5 @@ test: $(READY) ## Lint, types and the quick tests
 	$(RUN) -m mypy
 	$(RUN) -m pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow"
 
-test-slow: $(READY) ## Installs, browser, LaTeX, notebooks, real models and Slurm; needs the Debian packages in .ci/run
+test-slow: $(READY) $(PEER)/.installed ## Installs, browser, LaTeX, notebooks, real models and Slurm; needs the Debian packages in .ci/run
 	$(RUN) -m pytest --quiet -m slow

@@ -120,7 +120,7 @@ def test_a_small_llm_follows_its_examples(english, tmp_path):
 def test_yoyodyne_runs_as_the_manual_has_it(verbs, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{ROOT / 'benchmarks' / '.peer' / 'bin'}")
     if not shutil.which("yoyodyne"):
-        pytest.skip("yoyodyne is not installed; `make benchmark` installs it")
+        pytest.skip("yoyodyne is not installed; `make test-slow` installs it")
     learner, network = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / "more-learners.md").read_text(), re.DOTALL)
     (tmp_path / "mine" / "model").mkdir(parents=True)
     (tmp_path / "mine" / "model" / "yoyodyne.yaml").write_text(learner)
